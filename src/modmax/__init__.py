@@ -1,0 +1,96 @@
+"""Find modules in networks, and test whether they are real."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from modmax._version import __version__
+from modmax.errors import InputError
+
+if TYPE_CHECKING:
+    from modmax import nulls as nulls
+    from modmax import plot as plot
+    from modmax.analysis.compare import compare as compare
+    from modmax.analysis.contrast import associate as associate
+    from modmax.analysis.contrast import contrast as contrast
+    from modmax.analysis.draw import draw as draw
+    from modmax.analysis.dynamics import dynamics as dynamics
+    from modmax.analysis.ensemble import Ensemble as Ensemble
+    from modmax.analysis.ensemble import ensemble as ensemble
+    from modmax.analysis.maximize import maximize as maximize
+    from modmax.analysis.maximize import score as score
+    from modmax.analysis.null_check import check_null as check_null
+    from modmax.analysis.null_effect import null_effect as null_effect
+    from modmax.analysis.significance import significance as significance
+    from modmax.analysis.survey import survey as survey
+    from modmax.analysis.sweep import sweep as sweep
+    from modmax.matrix import ModularityMatrix as ModularityMatrix
+    from modmax.matrix import modularity_matrix as modularity_matrix
+    from modmax.measures.agreement import match as match
+    from modmax.measures.agreement import similarity as similarity
+    from modmax.measures.connectors import between as between
+    from modmax.measures.connectors import flow as flow
+    from modmax.measures.connectors import impact as impact
+    from modmax.measures.connectors import roles as roles
+    from modmax.measures.multilayer import allegiance as allegiance
+    from modmax.measures.multilayer import flexibility as flexibility
+    from modmax.modules import Modules as Modules
+    from modmax.network import Network as Network
+    from modmax.network import Stack as Stack
+    from modmax.network import coupling as coupling
+    from modmax.network.layering import rescale as rescale
+    from modmax.network.layering import structural_correlation as structural_correlation
+    from modmax.network.series import correlate as correlate
+    from modmax.network.series import windows as windows
+    from modmax.readers import read as read
+    from modmax.readers import read_series as read_series
+    from modmax.readers import read_stack as read_stack
+    from modmax.reporting import report as report
+    from modmax.storage import load as load
+    from modmax.storage import save as save
+    from modmax.storage import write_graphml as write_graphml
+
+# Names load on first use, so that `import modmax` and `modmax --help` need no Numba.
+_SUBMODULES = {"coupling": "network.coupling", "nulls": "nulls", "plot": "plot"}
+_HOMES = {
+    "analysis.compare": ("compare",),
+    "analysis.contrast": ("associate", "contrast"),
+    "analysis.draw": ("draw",),
+    "analysis.dynamics": ("dynamics",),
+    "analysis.ensemble": ("Ensemble", "ensemble"),
+    "analysis.maximize": ("maximize", "score"),
+    "analysis.null_check": ("check_null",),
+    "analysis.null_effect": ("null_effect",),
+    "analysis.significance": ("significance",),
+    "analysis.survey": ("survey",),
+    "analysis.sweep": ("sweep",),
+    "matrix": ("ModularityMatrix", "modularity_matrix"),
+    "measures.agreement": ("match", "similarity"),
+    "measures.connectors": ("between", "flow", "impact", "roles"),
+    "measures.multilayer": ("allegiance", "flexibility"),
+    "modules": ("Modules",),
+    "network": ("Network", "Stack"),
+    "network.layering": ("rescale", "structural_correlation"),
+    "network.series": ("correlate", "windows"),
+    "readers": ("read", "read_series", "read_stack"),
+    "reporting": ("report",),
+    "storage": ("load", "save", "write_graphml"),
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+
+__all__ = ["InputError", "__version__"]
+__all__ += [*_SUBMODULES, *_HOME_OF]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        value: Any = importlib.import_module(f"modmax.{_SUBMODULES[name]}")
+    elif name in _HOME_OF:
+        value = getattr(importlib.import_module(f"modmax.{_HOME_OF[name]}"), name)
+    else:
+        raise AttributeError(f"module 'modmax' has no attribute {name!r}")
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,12 @@
+"""Type names that every room uses."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Index: TypeAlias = Any  # a whole number of any width, as kernels have them
+Seed: TypeAlias = "int | np.random.Generator | np.random.SeedSequence | None"
+Kind: TypeAlias = Literal["undirected", "directed", "bipartite"]
+Effort: TypeAlias = Literal["quick", "standard", "thorough"]

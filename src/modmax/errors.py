@@ -1,0 +1,36 @@
+"""The exception for bad input, and the checks and wording that its messages share."""
+
+import difflib
+import numbers
+from collections.abc import Collection, Iterable
+
+
+class InputError(ValueError):
+    """Input that modmax cannot use. The message names the cause and the remedy."""
+
+
+def listing(items: Iterable[object], most: int = 5) -> str:
+    """The first few items, and how many more there are."""
+    texts = [str(item) for item in items]
+    more = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: "1 module", "2 modules"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def check_choice(option: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a value that is not among `choices`, and suggest the nearest."""
+    if isinstance(value, str) and value in choices:
+        return
+    nearest = difflib.get_close_matches(str(value).lower(), list(choices), n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    raise InputError(f"{option}={value!r} is unknown.{hint} Choose from: {', '.join(choices)}.")
+
+
+def check_count(option: str, value: object, least: int = 1) -> None:
+    """Refuse anything but a whole number of at least `least`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}.")

@@ -1,0 +1,209 @@
+"""From a matrix as users have it to weights that can be analysed, with a note for each decision."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from modmax import _memory
+from modmax._types import Array, Kind
+from modmax.errors import InputError, counted, listing
+from modmax.network import _kernels
+from modmax.network.diagonal import Correlation, diagnose
+
+# Asymmetry below this share of the largest weight is the rounding of a saved file.
+ROUNDING = 1e-6
+# Products of two sums of weights must stay finite and above 0.
+LARGEST_WEIGHT, SMALLEST_WEIGHT = 1e140, 1e-140
+
+
+@dataclass
+class Cleaned:
+    weights: Any
+    kind: Kind
+    missing: Array
+    correlation: Correlation = False
+    notes: list[str] = field(default_factory=list)
+
+
+def as_matrix(data: Any) -> Any:
+    """A float copy, sparse if the data are. Float32 stays so, to spare memory."""
+    if sparse.issparse(data):
+        _check_form(data)
+        _memory.require(200.0 * max(data.shape) + 16.0 * data.nnz, "This sparse network")
+        matrix = sparse.csr_array(data.astype(np.float64), copy=False)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        return matrix
+    try:
+        array = np.asarray(data)
+        if array.dtype.kind in "OUS":
+            array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"A network must be a rectangular table of numbers ({error}). "
+            "To read a file, use mm.read(path)."
+        ) from None
+    _check_form(array)
+    dtype = np.dtype(np.float32 if array.dtype == np.float32 else np.float64)
+    _memory.require(array.size * dtype.itemsize, "A copy of this matrix")
+    matrix = np.array(array, dtype=dtype, order="C")
+    if np.ma.isMaskedArray(data):
+        matrix[np.ma.getmaskarray(data)] = np.nan
+    return matrix
+
+
+def _check_form(matrix: Any) -> None:
+    if matrix.ndim != 2:
+        hint = " For several networks, use mm.Stack." if matrix.ndim == 3 else ""
+        raise InputError(f"A network is a matrix, but this has shape {matrix.shape}.{hint}")
+    if 0 in matrix.shape:
+        raise InputError(f"The network is empty: its matrix has shape {matrix.shape}.")
+    if matrix.dtype.kind not in "biuf":
+        raise InputError(f"Weights must be real numbers, not {matrix.dtype}.")
+
+
+def clean(
+    matrix: Any, kind: Kind | None, names: Sequence[Hashable], correlation: Correlation | None
+) -> Cleaned:
+    """Settle the kind, the missing nodes and the diagonal. Changes `matrix`."""
+    rows, columns = matrix.shape
+    if kind == "bipartite":
+        if correlation:
+            raise InputError("A bipartite network cannot be a correlation matrix.")
+        check_cells(matrix, names[:rows], names[rows:])
+        return Cleaned(matrix, kind, np.zeros(rows + columns, bool))
+
+    notes: list[str] = []
+    missing = np.zeros(rows, bool)
+    gap, largest, not_finite = _asymmetry(matrix)
+    if not_finite and not sparse.issparse(matrix):
+        missing = _clear_missing(matrix, names, notes)
+        gap, largest, not_finite = _asymmetry(matrix)
+    diagonal = matrix.diagonal().copy()
+    if not_finite or not SMALLEST_WEIGHT < (largest or 1) < LARGEST_WEIGHT:
+        check_cells(_with_diagonal(matrix, 0.0), names, names)
+        matrix = _with_diagonal(matrix, diagonal)
+
+    if kind != "directed" and gap > ROUNDING * largest:
+        matrix, kind = _settle_asymmetry(matrix, kind, names, gap, notes)
+        largest = _asymmetry(matrix)[1]
+    elif kind != "directed" and gap > 0:
+        matrix = _averaged(matrix)
+        if gap > 1e-12 * largest:
+            notes.append(f"Symmetric up to rounding ({gap:.1g}); the two triangles were averaged.")
+    kind = kind or "undirected"
+
+    if kind == "undirected":
+        correlation, placeholder = diagnose(matrix, missing, largest, correlation)
+    elif correlation:
+        raise InputError("A correlation matrix is symmetric, but this one is directed.")
+    else:
+        correlation, placeholder = False, bool(np.isnan(diagonal).all())
+    if placeholder and np.any(diagonal != 0):
+        matrix = _with_diagonal(matrix, 0.0)
+        what = "a correlation matrix" if correlation else "this matrix"
+        notes.append(f"The diagonal of {what} is no connection; it counts as 0.")
+    elif not (np.abs(diagonal[~missing]) < LARGEST_WEIGHT).all():
+        check_cells(matrix, names, names)
+    return Cleaned(matrix, kind, missing, correlation, notes)
+
+
+def _asymmetry(matrix: Any) -> tuple[float, float, int]:
+    if not sparse.issparse(matrix):
+        return _kernels.asymmetry(matrix)
+    values = _with_diagonal(matrix, 0.0).data if matrix.diagonal().any() else matrix.data
+    if not_finite := int(np.count_nonzero(~np.isfinite(values))):
+        return 0.0, 0.0, not_finite
+    gaps = np.abs((matrix - matrix.T).data)
+    return float(np.nanmax(gaps, initial=0)), float(np.abs(values).max(initial=0)), 0
+
+
+def _averaged(matrix: Any) -> Any:
+    if sparse.issparse(matrix):
+        return sparse.csr_array((matrix + matrix.T) / 2)
+    _kernels.average_triangles(matrix)
+    return matrix
+
+
+def _with_diagonal(matrix: Any, diagonal: Array | float) -> Any:
+    if not sparse.issparse(matrix):
+        np.fill_diagonal(matrix, diagonal)
+        return matrix
+    loops = sparse.diags_array(np.broadcast_to(diagonal, matrix.shape[:1]))
+    matrix = sparse.csr_array(sparse.triu(matrix, 1) + sparse.tril(matrix, -1) + loops)
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _clear_missing(matrix: Array, names: Sequence[Hashable], notes: list[str]) -> Array:
+    """Zero the nodes that have no data at all, and a triangle that was left blank."""
+    blank = np.isnan(matrix)
+    np.fill_diagonal(blank, True)
+    missing = np.asarray(blank.all(axis=0) & blank.all(axis=1))
+    if missing.all():
+        raise InputError("Every weight is missing.")
+    matrix[missing] = matrix[:, missing] = 0
+    if missing.any():
+        notes.append(
+            f"No data for {counted(int(missing.sum()), 'node')}, left out with label -1: "
+            f"{listing(names[i] for i in np.flatnonzero(missing).tolist())}."
+        )
+    for triangle in (np.tri(len(matrix), k=-1, dtype=bool), ~np.tri(len(matrix), dtype=bool)):
+        if blank[triangle].all():
+            matrix[triangle] = 0
+    return missing
+
+
+def check_cells(matrix: Any, rows: Sequence[Hashable], columns: Sequence[Hashable]) -> None:
+    """Refuse weights that are missing, infinite or of no workable size, by name."""
+    cells = sparse.coo_array(matrix)
+    sizes = np.abs(cells.data)
+    bad = np.flatnonzero(~np.isfinite(sizes))
+    if len(bad):
+        named = (f"({rows[cells.row[k]]}, {columns[cells.col[k]]})" for k in bad[:4])
+        raise InputError(
+            f"Missing or infinite weights in {counted(len(bad), 'cell')}: {', '.join(named)}"
+            f"{', …' if len(bad) > 4 else ''}. Fill them in (0 means no link), or leave a node "
+            "out by making its whole row and column missing."
+        )
+    if len(sizes) and not SMALLEST_WEIGHT < float(sizes.max()) < LARGEST_WEIGHT:
+        raise InputError(
+            f"The largest weight is {sizes.max():.3g}; it must lie between {SMALLEST_WEIGHT} and "
+            f"{LARGEST_WEIGHT}. Rescale the weights, which does not change the modules."
+        )
+
+
+def _settle_asymmetry(
+    matrix: Any, kind: Kind | None, names: Sequence[Hashable], gap: float, notes: list[str]
+) -> tuple[Any, Kind]:
+    """Mirror a triangle, or call the matrix directed where nothing else is plausible."""
+    tools = sparse if sparse.issparse(matrix) else np
+    upper, lower = tools.triu(matrix, 1), tools.tril(matrix, -1)
+    filled = [half for half in (upper, lower) if abs(half).max() > 0]
+    if len(filled) == 1:
+        values = sparse.coo_array(filled[0]).data
+        if kind is None and values.min() == values.max():
+            raise InputError(
+                "This binary matrix has links in one triangle only. It may be half of an "
+                "undirected network, or a directed one such as a sorted food web. "
+                'Set kind to "undirected", "directed" or "bipartite".'
+            )
+        notes.append("Only one triangle was filled; it was mirrored into an undirected network.")
+        whole = matrix + filled[0].T
+        return sparse.csr_array(whole) if tools is sparse else whole, "undirected"
+    if kind == "undirected":
+        raise InputError(
+            f"The matrix is not symmetric (its triangles differ by up to {gap:.3g}). "
+            'Set kind to "directed", or make it symmetric.'
+        )
+    if isinstance(names, range) and tools is np and np.nan_to_num(matrix.diagonal()).any():
+        raise InputError(
+            "This square matrix is asymmetric and has a non-zero diagonal, so it may be a "
+            "directed network with self-loops or a bipartite one with equal sides. "
+            'Set kind to "directed" or "bipartite".'
+        )
+    notes.append("The matrix is asymmetric, so links run from rows to columns.")
+    return matrix, "directed"

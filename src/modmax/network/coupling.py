@@ -1,0 +1,144 @@
+"""How the layers of a stack are tied: W[s, t] joins each node in layer s to itself in layer t.
+
+>>> product(categorical(0.1), ordinal(1.0), sizes=(2, 2)).toarray(4)
+array([[0. , 1. , 0.1, 0. ],
+       [1. , 0. , 0. , 0.1],
+       [0.1, 0. , 0. , 1. ],
+       [0. , 0.1, 1. , 0. ]])
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from modmax import _memory
+from modmax._types import Array
+from modmax.errors import InputError, check_choice
+from modmax.network.links import to_dense
+from modmax.network.stack import Stack
+
+__all__ = ["Coupling", "categorical", "matrix", "ordinal", "product"]
+
+
+@dataclass(frozen=True, eq=False)
+class Coupling:
+    """A rule that gives W. Make one with `ordinal`, `categorical`, `matrix` or `product`."""
+
+    kind: str
+    omega: float = 1.0
+    weights: Array | None = None  # of a matrix
+    factors: tuple["Coupling", ...] = ()  # of a product, with their sizes or attributes
+    sizes: tuple[int, ...] | None = None
+    by: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.omega, int | float | np.number) or not 0 <= self.omega < np.inf:
+            raise InputError(f"omega must be a finite number of at least 0, not {self.omega!r}.")
+
+    def with_omega(self, omega: float) -> "Coupling":
+        """The same pattern at another strength. A matrix or a product is multiplied by it."""
+        return replace(self, omega=omega)
+
+    def toarray(self, layers: Stack | int) -> Array:
+        """W for a stack, or for a number of layers."""
+        count = len(layers) if isinstance(layers, Stack) else layers
+        _memory.require(24.0 * count**2, f"The coupling of {count:,} layers")
+        if self.kind == "ordinal":
+            pattern = np.eye(count, k=1) + np.eye(count, k=-1)
+        elif self.kind == "categorical":
+            pattern = 1 - np.eye(count)
+        elif self.weights is None:
+            pattern = self._product(self._levels(layers, count))
+        elif len(self.weights) == count:
+            pattern = self.weights
+        else:
+            raise InputError(f"The coupling joins {len(self.weights)} layers, not {count}.")
+        scaled: Array = self.omega * pattern
+        return scaled
+
+    def _levels(self, layers: Stack | int, count: int) -> Array:
+        """Factors × layers: where each layer stands along each factor."""
+        if self.by is not None:
+            table = layers.attributes if isinstance(layers, Stack) else {}
+            return np.array([_levels(table, name) for name in self.by])
+        if self.sizes is None or math.prod(self.sizes) != count:
+            raise InputError(
+                f"The coupling's sizes {self.sizes} do not multiply to {count} layers."
+            )
+        return np.array(np.unravel_index(np.arange(count), self.sizes))
+
+    def _product(self, levels: Array) -> Array:
+        differences = sum(level[:, None] != level for level in levels)
+        along = (
+            factor.toarray(int(level.max()) + 1)[np.ix_(level, level)]
+            for factor, level in zip(self.factors, levels, strict=True)
+        )
+        return np.asarray(sum(along) * (differences == 1))
+
+    def __repr__(self) -> str:
+        if self.kind in ("ordinal", "categorical"):
+            return f"{self.kind}({self.omega:g})"
+        labels = [f"{name}=" for name in self.by] if self.by else [""] * len(self.factors)
+        parts = ", ".join(f"{a}{b!r}" for a, b in zip(labels, self.factors, strict=True))
+        return ("" if self.omega == 1 else f"{self.omega:g} × ") + f"{self.kind}({parts or 'W'})"
+
+
+def ordinal(omega: float) -> Coupling:
+    """Each layer is tied to the one before and the one after, as in time."""
+    return Coupling("ordinal", omega)
+
+
+def categorical(omega: float) -> Coupling:
+    """Each layer is tied to every other, as subjects are."""
+    return Coupling("categorical", omega)
+
+
+def matrix(weights: Any) -> Coupling:
+    """Any layers × layers matrix of weights of at least 0, taken as (W + Wᵀ)/2."""
+    try:
+        array = to_dense(weights).astype(np.float64)
+    except (TypeError, ValueError):
+        array = np.empty(0)
+    if array.ndim != 2 or len(array) != array.shape[1]:
+        raise InputError(
+            "coupling must be mm.coupling.ordinal(ω), categorical(ω), product(…) "
+            "or a layers × layers matrix."
+        )
+    if not np.isfinite(array).all() or array.min(initial=0) < 0 or array.diagonal().any():
+        raise InputError("A coupling matrix has finite weights of at least 0, and a zero diagonal.")
+    return Coupling("matrix", weights=(array + array.T) / 2)
+
+
+def product(*factors: Any, sizes: tuple[int, ...] | None = None, **by: Any) -> Coupling:
+    """Layers that differ in exactly one factor are tied by that factor's coupling.
+
+    Name the factors after the stack's attributes, as in
+    `product(subject=categorical(0.1), time=ordinal(1))`; numbers and dates are taken in rising
+    order, and other values in their order in the stack. Or list the factors with their `sizes`,
+    the last one varying fastest from layer to layer.
+    """
+    if bool(by) == bool(factors) or len(factors) != len(sizes or ()):
+        raise InputError(
+            "product takes couplings named by attribute, or couplings and their sizes."
+        )
+    parts = tuple(as_coupling(factor) for factor in factors or by.values())
+    return Coupling("product", factors=parts, sizes=sizes, by=tuple(by) or None)
+
+
+def as_coupling(value: Any) -> Coupling:
+    return value if isinstance(value, Coupling) else matrix(value)
+
+
+def _levels(table: Any, name: str) -> Array:
+    if not list(table):
+        raise InputError(
+            f"The coupling needs the layers' {name!r}, but the stack has no attributes."
+        )
+    check_choice("attribute", name, [str(column) for column in table])
+    column = table[name]
+    if column.isna().any():
+        raise InputError(f"The attribute {name!r} is missing for layer {column.isna().idxmax()}.")
+    ranked = column.dtype.kind in "iufMm" or column.dtype == "category"
+    return np.asarray(column.factorize(sort=ranked)[0])

@@ -1,0 +1,268 @@
+"""One network."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from os import PathLike
+from typing import Any, get_args
+
+import numpy as np
+from scipy import sparse
+
+from modmax._types import Array, Kind
+from modmax.errors import InputError, check_choice, check_count, counted, listing
+from modmax.network import space
+from modmax.network.cleaning import as_matrix, clean
+from modmax.network.diagonal import Correlation
+from modmax.network.links import Links, links_of, to_dense
+from modmax.network.sources import Source, from_igraph, from_networkx, is_instance
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Network:
+    """An undirected, directed or bipartite network; weighted or signed; dense or sparse.
+
+    Parameters
+    ----------
+    weights
+        An array, a SciPy sparse matrix, a DataFrame, or a networkx or igraph graph. It is copied.
+        Links run from rows to columns; a bipartite network is rows × columns.
+    kind
+        "undirected", "directed" or "bipartite". By default it is inferred, and asked for where
+        two readings are plausible.
+    names
+        One per node; for a bipartite network, the rows' and then the columns'.
+    coords, distances
+        Nodes × dimensions, or nodes × nodes, for the spatial nulls.
+    correlation
+        "pearson", "fisher" or False. By default it is inferred. A correlation matrix's diagonal
+        counts as 0.
+    n_samples
+        The length of the series that were correlated, for the nulls that simulate them.
+
+    Examples
+    --------
+    >>> Network([[0, 2], [2, 0]], names=["a", "b"])
+    Network(undirected, weighted, 2 nodes, 1 link)
+    """
+
+    weights: Any
+    kind: Kind
+    names: Sequence[Hashable]  # a range when there are none
+    notes: tuple[str, ...]
+    missing: Array  # nodes without data, whose weights are 0
+    correlation: Correlation
+    n_samples: int | None
+    series: Array | None  # time × nodes, where the weights were correlated from it
+    coords: Array | None
+    given_distances: Array | None
+
+    def __init__(
+        self,
+        weights: Any,
+        *,
+        kind: Kind | None = None,
+        names: Sequence[Hashable] | None = None,
+        coords: Any = None,
+        distances: Any = None,
+        correlation: Correlation | None = None,
+        n_samples: int | None = None,
+    ) -> None:
+        if kind is not None:
+            check_choice("kind", kind, get_args(Kind))
+        if isinstance(weights, Network):
+            coords = weights.coords if coords is None else coords
+            distances = weights.given_distances if distances is None else distances
+            correlation = weights.correlation if correlation is None else correlation
+            n_samples = n_samples or weights.n_samples
+        if n_samples is not None:
+            check_count("n_samples", n_samples, least=3)
+        source = _source(weights, kind)
+        matrix = as_matrix(source.matrix)
+        kind = _fitting_kind(source.kind, matrix.shape)
+        n_nodes = sum(matrix.shape) if kind == "bipartite" else matrix.shape[0]
+        names = _checked_names(source.names if names is None else names, n_nodes)
+        cleaned = clean(matrix, kind, names, correlation)
+        inherited = isinstance(weights, Network) and weights.n_nodes == n_nodes
+        vars(self).update(
+            weights=cleaned.weights,
+            kind=cleaned.kind,
+            names=names,
+            notes=(*source.notes, *cleaned.notes),
+            missing=weights.missing if inherited else cleaned.missing,
+            correlation=cleaned.correlation,
+            n_samples=n_samples,
+            series=weights.series if inherited else None,
+            coords=None if coords is None else space.check_coords(coords, names),
+            given_distances=None if distances is None else space.check_distances(distances, names),
+        )
+
+    def replace(self, **changes: Any) -> "Network":
+        """The same network with some fields changed, unchecked and uncopied."""
+        changed = object.__new__(Network)
+        vars(changed).update({field.name: vars(self)[field.name] for field in fields(self)})
+        vars(changed).update(changes)
+        return changed
+
+    def with_adjacency(self, matrix: Any) -> "Network":
+        """Other links among the same nodes, from a nodes × nodes matrix; stored as these are."""
+        if self.kind == "bipartite":
+            matrix = matrix[: self.n_rows, self.n_rows :]
+        weights = sparse.csr_array(matrix) if sparse.issparse(self.weights) else to_dense(matrix)
+        return self.replace(weights=weights, series=None, notes=())
+
+    def noting(self, *notes: str) -> "Network":
+        """The same network with more notes."""
+        return self.replace(notes=(*self.notes, *notes))
+
+    def binarized(self) -> "Network":
+        """Every non-zero weight becomes 1."""
+        return self.replace(
+            weights=(self.weights != 0).astype(np.float64),
+            correlation=False,
+            series=None,
+            notes=(*self.notes, "Every non-zero weight was set to 1."),
+        )
+
+    def subnetwork(self, keep: Array) -> "Network":
+        """Some nodes, chosen by mask or by position, and the links among them."""
+        nodes = rows = columns = np.arange(self.n_nodes)[keep]
+        if self.kind == "bipartite":
+            rows, columns = nodes[nodes < self.n_rows], nodes[nodes >= self.n_rows] - self.n_rows
+            nodes = np.concatenate([rows, columns + self.n_rows])
+        distances = self.given_distances
+        return self.replace(
+            weights=self.weights[np.ix_(rows, columns)],
+            names=tuple(self.names[node] for node in nodes),
+            missing=self.missing[nodes],
+            series=None if self.series is None else self.series[:, nodes],
+            coords=None if self.coords is None else self.coords[nodes],
+            given_distances=None if distances is None else distances[np.ix_(nodes, nodes)],
+        )
+
+    def without_missing(self) -> "Network":
+        """The nodes that have data."""
+        return self.subnetwork(~self.missing) if self.missing.any() else self
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.names)
+
+    @property
+    def n_rows(self) -> int:
+        """The size of a bipartite network's first side."""
+        return int(self.weights.shape[0])
+
+    @property
+    def has_names(self) -> bool:
+        return not isinstance(self.names, range)
+
+    @property
+    def adjacency(self) -> Any:
+        """Nodes × nodes, dense or sparse. A bipartite network's links stand in both orders."""
+        if self.kind != "bipartite":
+            return self.weights
+        block = sparse.csr_array(self.weights)
+        return sparse.block_array([[None, block], [block.T, None]], format="csr")
+
+    @cached_property
+    def links(self) -> Links:
+        """The weights as kernels take them."""
+        return links_of([self.adjacency], symmetric=self.kind != "directed")
+
+    @cached_property
+    def distances(self) -> Array | None:
+        """Nodes × nodes: as given, else Euclidean from the coordinates."""
+        if self.given_distances is None and self.coords is not None:
+            return space.euclidean(self.coords)
+        return self.given_distances
+
+    @cached_property
+    def n_links(self) -> int:
+        """Each undirected link, arc or self-loop once."""
+        cells = int(np.count_nonzero(self._values))
+        if self.kind != "undirected":
+            return cells
+        return (cells + int(np.count_nonzero(self.weights.diagonal()))) // 2
+
+    @cached_property
+    def signed(self) -> bool:
+        return bool(self._values.min(initial=0) < 0)
+
+    @cached_property
+    def binary(self) -> bool:
+        """Whether every link has weight 1."""
+        heavier = np.count_nonzero(self._values) - np.count_nonzero(self._values == 1)
+        loops = np.count_nonzero(self.weights.diagonal() == 2) if self.kind == "undirected" else 0
+        return bool(heavier == loops)
+
+    @property
+    def _values(self) -> Array:
+        values: Array = self.weights.data if sparse.issparse(self.weights) else self.weights
+        return values
+
+    def describe(self) -> str:
+        """The kind and size in a few words."""
+        scale = {"pearson": "Pearson correlations", "fisher": "Fisher-z correlations", False: ""}
+        weighting = "signed" if self.signed else "binary" if self.binary else "weighted"
+        nodes = counted(self.n_nodes, "node")
+        if self.kind == "bipartite":
+            nodes = f"{self.n_rows:,} × {self.n_nodes - self.n_rows:,} nodes"
+        links = counted(self.n_links, "link")
+        return f"{self.kind}, {scale[self.correlation] or weighting}, {nodes}, {links}"
+
+    def __repr__(self) -> str:
+        return f"Network({self.describe()})"
+
+
+def as_network(data: Any) -> Network:
+    """A `Network` as it is, and anything else that holds one as a new `Network`."""
+    return data if isinstance(data, Network) else Network(data)
+
+
+def _source(data: Any, kind: Kind | None) -> Source:
+    if isinstance(data, Source):
+        return data
+    if isinstance(data, Network):
+        same_nodes = (kind == "bipartite") == (data.kind == "bipartite") or kind is None
+        return Source(
+            data.weights, kind or data.kind, data.names if same_nodes else None, data.notes
+        )
+    if isinstance(data, str | PathLike):
+        raise InputError(f"Expected a network, not a path. Read it first: mm.read({str(data)!r}).")
+    if is_instance(data, "pandas", "DataFrame"):
+        from modmax.network.frames import from_frame
+
+        return from_frame(data, kind)
+    if is_instance(data, "networkx", "Graph"):
+        return from_networkx(data, kind)
+    if is_instance(data, "igraph", "Graph"):
+        return from_igraph(data, kind)
+    return Source(data, kind)
+
+
+def _fitting_kind(kind: Kind | None, shape: tuple[int, int]) -> Kind | None:
+    if shape[0] == shape[1]:
+        return kind
+    if kind not in (None, "bipartite"):
+        raise InputError(
+            f"A {kind} network needs a square matrix, but this one is {shape[0]} × {shape[1]}. "
+            'If rows and columns are different nodes, set kind to "bipartite".'
+        )
+    return "bipartite"
+
+
+def _checked_names(names: Sequence[Hashable] | None, n_nodes: int) -> Sequence[Hashable]:
+    if names is None or (isinstance(names, range) and names == range(n_nodes)):
+        return range(n_nodes)
+    checked = tuple(names.tolist() if hasattr(names, "tolist") else names)
+    if len(checked) != n_nodes:
+        raise InputError(
+            f"There are {len(checked)} names for {n_nodes} nodes. "
+            "A bipartite network takes the rows' names and then the columns'."
+        )
+    if len(set(checked)) < n_nodes:
+        repeated = (repr(name) for name, count in Counter(checked).items() if count > 1)
+        raise InputError(f"Each node needs a name of its own; repeated: {listing(repeated)}.")
+    return checked

@@ -1,0 +1,278 @@
+"""Networks over the same nodes: subjects, time windows, modalities."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from modmax import _memory
+from modmax._types import Array, Kind
+from modmax.errors import InputError, counted, listing
+from modmax.network import space
+from modmax.network.alignment import aligned
+from modmax.network.diagonal import Correlation
+from modmax.network.links import Links, links_of, to_dense
+from modmax.network.single import Network
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Stack:
+    """Networks over the same nodes, one per layer.
+
+    Parameters
+    ----------
+    layers
+        A 3-D array, a sequence of networks, or a mapping from layer name to network. Layers that
+        have node names are matched by them; a node that a layer lacks is missing there.
+    layer_axis
+        Which axis of a 3-D array runs over layers. It is found from the shape, except in a cube.
+    layer_names, attributes
+        A name per layer, and a table with a row per layer (subject, group, modality…).
+    kind, names, coords, distances, correlation, n_samples
+        As for `Network`, and for every layer.
+
+    Examples
+    --------
+    >>> Stack(np.ones((2, 3, 3)) - np.eye(3), layer_names=["rest", "task"])
+    Stack(2 layers, undirected, 3 nodes)
+    """
+
+    layers: tuple[Network, ...]
+    layer_names: Sequence[Hashable]
+    given_attributes: Any
+    notes: tuple[str, ...]
+    origin: Any  # the series and the windows that the layers were cut from, if they were
+
+    def __init__(
+        self,
+        layers: Any,
+        *,
+        layer_axis: int | None = None,
+        layer_names: Sequence[Hashable] | None = None,
+        attributes: Any = None,
+        kind: Kind | None = None,
+        names: Sequence[Hashable] | None = None,
+        coords: Any = None,
+        distances: Any = None,
+        correlation: Correlation | None = None,
+        n_samples: int | None = None,
+    ) -> None:
+        origin, notes = None, []
+        if isinstance(layers, Stack):
+            layer_names = layers.layer_names if layer_names is None else layer_names
+            attributes = layers.given_attributes if attributes is None else attributes
+            origin, notes, layers = layers.origin, list(layers.notes), layers.layers
+        elif isinstance(layers, Mapping):
+            layer_names, layers = tuple(layers), list(layers.values())
+        elif isinstance(layers, np.ndarray):
+            layers = _layers_first(layers, layer_axis, kind)
+        elif not isinstance(layers, Sequence | Iterator) or isinstance(layers, str):
+            raise InputError("A stack is made from a 3-D array or a list of networks.")
+        layers = list(layers)
+        if not layers:
+            raise InputError("The stack is empty: it has no layers.")
+        layer_names = _checked_layer_names(layer_names, len(layers))
+        options = {"kind": kind, "names": names, "correlation": correlation, "n_samples": n_samples}
+        networks, block = _gathered(layers, layer_names, options)
+        networks = _located(aligned(networks, layer_names), coords, distances)
+        notes += _layer_notes(networks, layer_names)
+        vars(self).update(
+            layers=tuple(networks),
+            layer_names=layer_names,
+            given_attributes=_checked_attributes(attributes, layer_names),
+            notes=tuple(dict.fromkeys(notes)),
+            origin=origin,
+        )
+        if block is not None and all(layer.weights.base is block for layer in networks):
+            vars(self)["weights"] = block
+
+    def replace(self, **changes: Any) -> "Stack":
+        """The same stack with some fields changed, unchecked and uncopied."""
+        changed = object.__new__(Stack)
+        cached = ("weights", "links", "missing") if "layers" in changes else ()
+        vars(changed).update({k: v for k, v in vars(self).items() if k not in cached} | changes)
+        return changed
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self.replace(layers=self.layers))  # the cached arrays repeat the layers
+
+    def __len__(self) -> int:
+        return len(self.layers)
+
+    def __iter__(self) -> Iterator[Network]:
+        return iter(self.layers)
+
+    def __getitem__(self, which: Any) -> Any:
+        """One layer by position, or a stack by slice, positions or mask."""
+        if isinstance(which, int | np.integer):
+            return self.layers[which]
+        chosen = np.arange(len(self))[which if isinstance(which, slice) else np.asarray(which)]
+        if not len(chosen):
+            raise InputError("The selection holds no layers.")
+        table = self.given_attributes
+        return self.replace(
+            layers=tuple(self.layers[t] for t in chosen),
+            layer_names=tuple(self.layer_names[t] for t in chosen),
+            given_attributes=None if table is None else table.iloc[chosen],
+            origin=None,
+        )
+
+    def binarized(self) -> "Stack":
+        """Every non-zero weight becomes 1."""
+        layers = tuple(layer.binarized() for layer in self.layers)
+        return self.replace(layers=layers, notes=(*self.notes, layers[0].notes[-1]), origin=None)
+
+    @property
+    def n_layers(self) -> int:
+        return len(self.layers)
+
+    @property
+    def n_nodes(self) -> int:
+        return self.layers[0].n_nodes
+
+    @property
+    def names(self) -> Sequence[Hashable]:
+        return self.layers[0].names
+
+    @property
+    def kind(self) -> Kind:
+        return self.layers[0].kind
+
+    @property
+    def coords(self) -> Array | None:
+        return self.layers[0].coords
+
+    @property
+    def attributes(self) -> Any:
+        """A DataFrame with a row per layer, indexed by layer name."""
+        import pandas as pd
+
+        index = pd.Index(self.layer_names, name="layer", tupleize_cols=False)
+        table = self.given_attributes
+        return pd.DataFrame(index=index) if table is None else table.set_axis(index)
+
+    @cached_property
+    def weights(self) -> Array:
+        """Layers × nodes × nodes, or layers × rows × columns, as a dense array."""
+        shape = self.layers[0].weights.shape
+        _memory.require(8.0 * len(self) * shape[0] * shape[1], f"An array of {len(self):,} layers")
+        return np.stack([to_dense(layer.weights) for layer in self.layers])
+
+    @cached_property
+    def missing(self) -> Array:
+        """Layers × nodes: true where a node has no data."""
+        return np.stack([layer.missing for layer in self.layers])
+
+    @cached_property
+    def links(self) -> Links:
+        """The weights as kernels take them."""
+        in_one_array = "weights" in vars(self) and self.kind != "bipartite"
+        matrices = self.weights if in_one_array else [layer.adjacency for layer in self.layers]
+        return links_of(matrices, symmetric=self.kind != "directed")
+
+    def describe(self) -> str:
+        """The kind and size in a few words."""
+        return f"{counted(len(self), 'layer')}, {self.kind}, {counted(self.n_nodes, 'node')}"
+
+    def __repr__(self) -> str:
+        return f"Stack({self.describe()})"
+
+
+def as_network_or_stack(data: Any) -> Network | Stack:
+    """A stack if the data have three dimensions or are a list of networks, else a network."""
+    if isinstance(data, Network | Stack):
+        return data
+    first: Any = data[0] if isinstance(data, list | tuple) and data else None
+    if getattr(data, "ndim", 2) == 3 or isinstance(first, Network) or np.ndim(first) == 2:
+        return Stack(data)
+    return Network(data)
+
+
+def _layers_first(array: Array, axis: int | None, kind: Kind | None) -> Array:
+    if array.ndim != 3:
+        raise InputError(f"A stack is layers × nodes × nodes, but this has shape {array.shape}.")
+    if axis is None:
+        fitting = [k for k in range(3) if len(set(np.delete(array.shape, k))) == 1]
+        if len(fitting) == 3 and len(array) > 1:
+            raise InputError(
+                f"An array of shape {array.shape} may have its layers first or last. "
+                "Set layer_axis to 0 or 2."
+            )
+        axis = fitting[0] if fitting and kind != "bipartite" else 0
+    if axis not in range(-3, 3):
+        raise InputError(f"layer_axis must be 0, 1 or 2, not {axis!r}.")
+    return np.moveaxis(array, axis, 0)
+
+
+def _gathered(
+    layers: list[Any], layer_names: Sequence[Hashable], options: dict[str, Any]
+) -> tuple[list[Network], Array | None]:
+    """Each layer as a network. Dense weights move into one array as they come, to spare memory."""
+    networks: list[Network] = []
+    block = None
+    unchanged = all(value is None for value in options.values())
+    for index, (layer, name) in enumerate(zip(layers, layer_names, strict=True)):
+        try:
+            net = layer if unchanged and isinstance(layer, Network) else Network(layer, **options)
+        except InputError as error:
+            raise InputError(f"Layer {name}: {error}") from None
+        if index == 0 and not sparse.issparse(net.weights):
+            _memory.require(len(layers) * net.weights.nbytes, f"A stack of {len(layers):,} layers")
+            block = np.empty((len(layers), *net.weights.shape), net.weights.dtype)
+        if block is not None and _fits(net.weights, block):
+            block[index] = net.weights
+            net = net.replace(weights=block[index])
+        else:
+            block = None
+        networks.append(net)
+    return networks, block
+
+
+def _fits(weights: Any, block: Array) -> bool:
+    same_form = weights.shape == block.shape[1:] and weights.dtype == block.dtype
+    return isinstance(weights, np.ndarray) and same_form
+
+
+def _located(networks: list[Network], coords: Any, distances: Any) -> list[Network]:
+    names, place = networks[0].names, {}
+    if coords is not None:
+        place["coords"] = space.check_coords(coords, names)
+    if distances is not None:
+        place["given_distances"] = space.check_distances(distances, names)
+    return [net.replace(**place) for net in networks] if place else networks
+
+
+def _layer_notes(networks: list[Network], layer_names: Sequence[Hashable]) -> list[str]:
+    """Each note once, with the layers that it concerns unless that is all of them."""
+    concerned: dict[str, list[Hashable]] = {}
+    for net, name in zip(networks, layer_names, strict=True):
+        for note in net.notes:
+            concerned.setdefault(note, []).append(name)
+    return [
+        note if len(where) >= len(networks) else f"Layer {listing(where, 3)}: {note}"
+        for note, where in concerned.items()
+    ]
+
+
+def _checked_layer_names(names: Sequence[Hashable] | None, n_layers: int) -> Sequence[Hashable]:
+    if names is None or isinstance(names, range):
+        names = range(n_layers) if names is None else names
+    else:
+        names = tuple(names.tolist() if hasattr(names, "tolist") else names)
+    if len(names) != n_layers or len(set(names)) != n_layers:
+        raise InputError(f"layer_names must be {n_layers} different names, one for each layer.")
+    return names
+
+
+def _checked_attributes(attributes: Any, layer_names: Sequence[Hashable]) -> Any:
+    if attributes is None:
+        return None
+    import pandas as pd
+
+    table = space.in_order(pd.DataFrame(attributes), layer_names, "attributes")
+    if len(table) != len(layer_names):
+        raise InputError(f"attributes has {len(table)} rows for {len(layer_names)} layers.")
+    return table.reset_index(drop=True)
