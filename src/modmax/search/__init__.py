@@ -1,0 +1,16 @@
+"""The search for modules. Arrays go in and labels come out; it knows nothing of networks."""
+
+from modmax.search.effort import LOUVAIN, plan_for
+from modmax.search.labels import by_size
+from modmax.search.problem import DenseProblem, Problem, SparseProblem
+from modmax.search.single import search_layers
+
+__all__ = [
+    "LOUVAIN",
+    "DenseProblem",
+    "Problem",
+    "SparseProblem",
+    "by_size",
+    "plan_for",
+    "search_layers",
+]

@@ -1,0 +1,128 @@
+"""Many searches in one call, on memory that is allocated once."""
+
+import numpy as np
+
+from modmax._jit import inner, kernel
+from modmax._types import Array, Index
+from modmax.search.dense import Dense
+from modmax.search.descent import Ladder, split_unconnected
+from modmax.search.labels import number_by_size
+from modmax.search.level import Groups
+from modmax.search.partition import NOWHERE, TALLY, Partition, copy, renumber
+from modmax.search.sparse import Sparse
+from modmax.search.tournament import Plan, search
+
+
+@kernel
+def search_dense(
+    values: Array, layers: Array, seeds: Array, settings: Array, stop: Array, labels: Array
+) -> None:
+    """Row r of `labels` becomes a partition of layer `layers[r]`, found from `seeds[r]`."""
+    n, plan = values.shape[1], _plan(settings)
+    part, groups, above, pool, scores, scratch = _workspace(n, plan.height)
+    sizes, room = np.empty((3, 1), np.int64), np.empty((2, n * n), np.float32)
+    shared = (np.empty((n + 1) * n), np.empty(n + 1), np.empty(n + 1, np.bool_))
+    odd, even = Dense(sizes[1], room[0], *shared), Dense(sizes[2], room[1], *shared)
+    sizes[0, 0], part.tally[0].tolerance = n, 1e-9
+    for run in range(len(seeds)):
+        base = Dense(sizes[0], values[layers[run]].reshape(n * n), *shared)
+        part.random[0] = seeds[run]
+        search(
+            Ladder(base, odd, even, groups, above),
+            part,
+            plan,
+            n * n / 4 + 8 * n,
+            pool,
+            scores,
+            stop,
+        )
+        split_unconnected(base, part, pool[0], above)
+        copy(pool[0], labels[run], n)
+        number_by_size(labels[run], scratch)
+        if stop[0]:
+            break
+
+
+@kernel
+def search_sparse(
+    starts: Array,
+    targets: Array,
+    weights: Array,
+    left: Array,
+    right: Array,
+    layers: Array,
+    seeds: Array,
+    settings: Array,
+    stop: Array,
+    labels: Array,
+) -> None:
+    """As `search_dense`."""
+    (n_layers, n, rank), plan = left.shape, _plan(settings)
+    part, groups, above, pool, scores, scratch = _workspace(n, plan.height)
+    most: Index = 1
+    for t in range(n_layers):
+        most = max(most, 1 + np.int64(starts[(t + 1) * n]) - np.int64(starts[t * n]))
+    sizes, factors = np.empty((3, 1), np.int64), np.empty((5, (n + 1) * rank))
+    rows, ends = np.zeros((2, n + 2), np.uint32), np.empty((3, most + 64), np.uint32)
+    heft, sums = np.empty((2, most), np.float32), np.zeros(n + 1)
+    sizes[0, 0] = n
+    for run in range(len(seeds)):
+        t = layers[run]
+        mine, theirs = left[t].reshape(n * rank), right[t].reshape(n * rank)
+        attracts = _any_negative(mine) or _any_negative(theirs)
+        shared = (rank, attracts, factors[4], sums, ends[2])
+        base = Sparse(sizes[0], starts[t * n :], targets, weights, mine, theirs, *shared)
+        odd = Sparse(sizes[1], rows[0], ends[0], heft[0], factors[0], factors[1], *shared)
+        even = Sparse(sizes[2], rows[1], ends[1], heft[1], factors[2], factors[3], *shared)
+        reading = np.float64(8 * n + np.int64(base.starts[n]) - np.int64(base.starts[0]))
+        part.random[0], part.tally[0].tolerance = seeds[run], 1e-14 * reading
+        search(Ladder(base, odd, even, groups, above), part, plan, reading, pool, scores, stop)
+        if attracts:  # unlinked nodes may then belong together
+            renumber(pool[0], n, groups.firsts)
+        else:
+            split_unconnected(base, part, pool[0], above)
+        copy(pool[0], labels[run], n)
+        number_by_size(labels[run], scratch)
+        if stop[0]:
+            break
+
+
+@inner
+def _plan(settings: Array) -> Plan:
+    """A plan travels as an array, since Numba takes microseconds to type a named tuple."""
+    height, refining, scattering, first_trials, trials, repeats, last_repeats = settings
+    return Plan(
+        int(height), refining > 0, scattering > 0, first_trials, trials, repeats, int(last_repeats)
+    )
+
+
+@inner
+def _any_negative(values: Array) -> bool:
+    found = False
+    for index in range(len(values)):
+        found |= values[index] < 0.0
+    return found
+
+
+@kernel
+def _workspace(n: int, height: int) -> tuple[Partition, Groups, Array, Array, Array, Array]:
+    rows, ring = np.zeros((11, n + 4), np.uint32), 2
+    while ring <= n:
+        ring *= 2
+    part = Partition(
+        np.zeros(1, TALLY),
+        np.zeros(1, np.uint64),
+        rows[0],
+        rows[1],
+        rows[2],
+        rows[3],
+        np.zeros(ring, np.uint32),
+        np.zeros(n + 1, np.bool_),
+        rows[4],
+        rows[5],
+    )
+    for node in range(n):
+        part.homes[node] = NOWHERE
+    groups = Groups(rows[6], rows[7], rows[8], rows[9])
+    pool, scratch = np.zeros((height + 2, n + 4), np.uint32), np.empty((3, n + 2), np.int32)
+    return part, groups, rows[10], pool, np.empty(height + 2), scratch

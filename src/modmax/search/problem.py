@@ -1,0 +1,113 @@
+"""B in the two forms that the search takes, for any number of layers.
+
+Both are scaled to their own size and rounded to float32. That halves the memory traffic, and
+makes A and 10⁻¹² A the same problem down to how ties are broken. Q is never taken from them.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from modmax._jit import inner, kernel
+from modmax._types import Array
+
+
+class DenseProblem(NamedTuple):
+    values: Array  # layers × nodes × nodes, symmetric with a zero diagonal
+    units: Array  # what 1 stands for in each layer
+
+
+class SparseProblem(NamedTuple):
+    """S − left · rightᵀ. S is in compressed rows, layer after layer, without self-loops."""
+
+    starts: Array
+    targets: Array
+    weights: Array
+    left: Array  # layers × nodes × rank, where the rank is 1, 2 or 4
+    right: Array
+    units: Array
+
+
+Problem: TypeAlias = DenseProblem | SparseProblem
+
+
+def shape_of(problem: Problem) -> tuple[int, int]:
+    """The numbers of layers and of nodes."""
+    layers, nodes, _ = (problem.values if isinstance(problem, DenseProblem) else problem.left).shape
+    return layers, nodes
+
+
+@kernel
+def fill_dense(
+    values: Array,
+    links: Array,
+    negative: Array,
+    left: Array,
+    right: Array,
+    expected: Array,
+    gamma: Array,
+    units: Array,
+) -> None:
+    """(links, the negative ones times `negative`) − γ (left · rightᵀ + expected), in `units`.
+
+    `expected` may have no layers.
+    """
+    n_layers, n, rank = left.shape
+    row, columns = np.empty(n), np.empty((rank, n))
+    for t in range(n_layers):
+        for j in range(n):
+            for r in range(rank):
+                columns[r, j] = right[t, j, r]
+        damping, scale = negative[t], 1.0 / units[t]
+        for i in range(n):
+            for j in range(n):
+                weight = np.float64(links[t, i, j])
+                row[j] = weight if weight > 0.0 else weight * damping
+            for r in range(rank):
+                _subtract(row, gamma[t] * left[t, i, r], columns[r])
+            if len(expected):
+                _subtract(row, gamma[t], expected[t, i])
+            for j in range(n):
+                values[t, i, j] = row[j] * scale
+            values[t, i, i] = 0.0
+
+
+@inner
+def _subtract(row: Array, factor: float, other: Array) -> None:
+    for j in range(len(row)):
+        row[j] -= factor * other[j]
+
+
+@kernel
+def scaled_sparse(
+    starts: Array, targets: Array, weights: Array, left: Array, right: Array, gamma: Array
+) -> tuple[Array, Array, Array, Array, Array, Array]:
+    """The fields of a `SparseProblem`, from symmetric links and a symmetric left · rightᵀ."""
+    n_layers, n, rank = left.shape
+    new_starts, units = np.zeros(len(starts), np.uint32), np.empty(n_layers)
+    new_targets, new_weights = np.empty(len(targets), np.uint32), np.empty(len(targets), np.float32)
+    new_left, new_right = np.empty((n_layers, n, rank)), np.empty((n_layers, n, rank))
+    kept = 0
+    for t in range(n_layers):
+        units[t] = _largest(weights[starts[t * n] : starts[(t + 1) * n]])
+        for i in range(n):
+            for link in range(starts[t * n + i], starts[t * n + i + 1]):
+                new_targets[kept], new_weights[kept] = targets[link], weights[link] / units[t]
+                kept += targets[link] != i
+            new_starts[t * n + i + 1] = kept
+        for r in range(rank):
+            # Rounding the two factors at one scale keeps their product symmetric.
+            left_size, right_size = _largest(left[t, :, r]), _largest(right[t, :, r])
+            factor = np.float64(np.float32(gamma[t] * left_size * right_size / units[t]))
+            for i in range(n):
+                new_left[t, i, r] = factor * np.float32(left[t, i, r] / left_size)
+                new_right[t, i, r] = np.float32(right[t, i, r] / right_size)
+    return new_starts, new_targets[:kept], new_weights[:kept], new_left, new_right, units
+
+
+@inner
+def _largest(values: Array) -> float:
+    largest = 0.0
+    for index in range(len(values)):
+        largest = max(largest, abs(values[index]))
+    return largest if largest > 0.0 else 1.0

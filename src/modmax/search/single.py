@@ -1,0 +1,58 @@
+"""Search layers one by one."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from modmax import _memory
+from modmax._types import Array
+from modmax.search.batch import search_dense, search_sparse
+from modmax.search.problem import DenseProblem, Problem, shape_of
+from modmax.search.tournament import Plan
+
+_LONG = 2e7  # entries of B to read; more than this takes long enough to want Ctrl-C
+
+
+def search_layers(problem: Problem, plan: Plan, seeds: Array, layers: Array | None = None) -> Array:
+    """One partition per seed, as runs × nodes. Run r searches layer `layers[r]`.
+
+    By default the only layer is searched once per seed, or each layer once with its own seed.
+    """
+    n_layers, n_nodes = shape_of(problem)
+    if layers is None:
+        layers = np.arange(len(seeds)) if n_layers > 1 else np.zeros(len(seeds), np.int64)
+    labels, stop = np.empty((len(seeds), n_nodes), np.int32), np.zeros(1, np.bool_)
+    arguments = (*problem[:-1], layers, seeds, np.array(plan, np.float64), stop, labels)
+    run: Callable[..., None]
+    if isinstance(problem, DenseProblem):
+        run, entries = search_dense, n_nodes**2 // 8
+    else:
+        run, entries = search_sparse, len(problem.targets) // n_layers
+        _memory.require(16.0 * entries + 200.0 * n_nodes, "The search")
+    if entries * len(seeds) * 2**plan.height > _LONG:
+        _interruptibly(run, arguments, stop)
+    else:
+        run(*arguments)
+    return labels
+
+
+def _interruptibly(run: Callable[..., None], arguments: tuple[Any, ...], stop: Array) -> None:
+    """Python sees Ctrl-C only between kernels, so wait here while another thread works."""
+    failures = []
+
+    def work() -> None:
+        try:
+            run(*arguments)
+        except Exception as error:
+            failures.append(error)
+
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
+    try:
+        worker.join()
+    finally:
+        stop[0] = True
+    if failures:
+        raise failures[0]

@@ -1,0 +1,101 @@
+"""The whole search: descents that meet in pairs, round after round, up to one winner.
+
+Where two partitions agree they are probably right. So each meeting freezes the groups of nodes
+that both keep together, and searches the much smaller network of those groups anew.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from modmax._jit import inner
+from modmax._random import below
+from modmax._types import Array
+from modmax.search.descent import (
+    AFRESH,
+    FROM_GROUPS,
+    FROM_LABELS,
+    Ladder,
+    descend,
+    polish,
+)
+from modmax.search.level import Groups, quality
+from modmax.search.partition import NOWHERE, Partition, copy, sort_by_label
+
+_REFINING = np.True_  # Numba would compile `descend` once more for a literal True
+
+
+class Plan(NamedTuple):
+    """An amount of work."""
+
+    height: int  # 2**height descents enter
+    refining: bool  # whether those use Leiden's refinement
+    scattering: bool  # whether every second one starts from random modules
+    first_trials: float  # their work on perturbations, in readings of B per level
+    trials: float  # that of later descents
+    repeats: float  # further descents after a meeting, per round that it is from the start
+    last_repeats: int  # and after the last meeting
+
+
+@inner
+def search(
+    ladder: Ladder,
+    part: Partition,
+    plan: Plan,
+    reading: float,
+    pool: Array,
+    scores: Array,
+    stop: Array,
+) -> None:
+    """Leave the winner in `part` and `pool[0]`. `reading` is the work of one pass over B."""
+    base, order, n = ladder.base, ladder.groups.order, ladder.base.size[0]
+    unit = reading / n**0.3
+    top = 0  # the pool is a stack of the partitions that still wait for their match
+    for entrant in range(1, 2**plan.height + 1):
+        origin = AFRESH
+        if plan.scattering and entrant % 2 == 0:  # greedy starts all miss the same optima
+            origin, n_modules = FROM_LABELS, 2 + below(part.random, int(2 * np.sqrt(n)))
+            for node in range(n):
+                pool[top, node] = below(part.random, min(n_modules, n))
+        descend(ladder, part, pool[top], origin, plan.refining, plan.first_trials * unit)
+        scores[top] = -np.inf
+        top += 1
+        height = 1
+        while entrant % 2**height == 0:
+            child, last = pool[top], height == plan.height
+            _overlay(pool[top - 2], pool[top - 1], n, ladder.groups)
+            origin = FROM_GROUPS
+            for _ in range(1 + int(plan.repeats * height)):
+                descend(ladder, part, child, origin, _REFINING, plan.trials * unit)
+                origin = FROM_LABELS
+            polish(base, part, child, order, np.int64(1))
+            scores[top] = quality(base, part)
+            best = top
+            for parent in range(top - 2, top):
+                if scores[parent] > scores[best] + part.tally[0].tolerance:
+                    best = parent
+            copy(pool[best], pool[top - 2], n)
+            scores[top - 2] = scores[best]
+            top -= 1
+            height += 1
+            for _ in range(plan.last_repeats if last else 0):
+                if not stop[0]:
+                    descend(ladder, part, pool[0], origin, _REFINING, plan.trials * unit)
+        if stop[0]:
+            break
+    polish(base, part, pool[0], order, np.int64(8 if plan.height else 1))
+
+
+@inner
+def _overlay(first: Array, second: Array, n: int, groups: Groups) -> None:
+    """Group the nodes that share a module in both partitions, under one member's number."""
+    sort_by_label(first, n, n + 1, groups.firsts, groups.members)
+    leaders = groups.order
+    for module in range(n + 1):
+        leaders[module] = NOWHERE
+    for index in range(n):
+        node = groups.members[index]
+        leader = leaders[second[node]]
+        if leader == NOWHERE or first[leader] != first[node]:
+            leader = leaders[second[node]] = node
+        groups.labels[node] = leader
