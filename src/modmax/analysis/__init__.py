@@ -1,0 +1,1 @@
+"""One file per question that can be asked of a network."""

@@ -1,0 +1,1 @@
+"""One file per command, holding a function of the same name."""

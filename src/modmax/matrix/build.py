@@ -1,0 +1,132 @@
+"""From a network, a null and a resolution to B."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from modmax._types import Array
+from modmax.errors import InputError
+from modmax.matrix.core import ModularityMatrix, layer_gammas
+from modmax.network import Links, Network, Stack, as_network_or_stack
+from modmax.network.coupling import as_coupling
+from modmax.nulls import Null, as_null, default_null
+from modmax.nulls.configuration import Factored
+from modmax.nulls.terms import Terms, total_weight
+
+# A layer this many times heavier than another would decide that one's modules.
+SWAMPING = 100
+
+
+def modularity_matrix(
+    network: Any, *, null: Any = None, gamma: Any = None, coupling: Any = None
+) -> ModularityMatrix:
+    """B = A − γP for a network or a stack. Build it once to search or score it many times.
+
+    Parameters
+    ----------
+    network
+        A `Network`, a `Stack`, or anything that makes one.
+    null
+        A name, an `mm.nulls` object, your own P, or a function `(net, rng)` that draws. For a
+        stack it may be a list with one per layer. By default it follows the network:
+        "newman-girvan", "directed", "barber", or "signed" once a weight is negative.
+    gamma
+        The resolution, or one per layer. By default 1, or the mean weight for "uniform".
+    coupling
+        For a stack, and then required: one of `mm.coupling`, or a layers × layers matrix.
+
+    Examples
+    --------
+    >>> modularity_matrix([[0, 1], [1, 0]]).toarray()
+    array([[-0.5,  0.5],
+           [ 0.5, -0.5]])
+    """
+    if isinstance(network, ModularityMatrix):
+        if null is not None or coupling is not None:
+            raise InputError("This B is already built, so null and coupling cannot be set.")
+        return network if gamma is None else network.with_gamma(gamma)
+    data = as_network_or_stack(network)
+    if isinstance(data, Stack) != (coupling is not None):
+        raise InputError(
+            "A stack needs a coupling: mm.coupling.ordinal(ω) for layers in sequence, or "
+            "mm.coupling.categorical(ω) for layers in no order."
+            if coupling is None
+            else "A coupling joins the layers of a stack, but this is one network."
+        )
+    nets = data.layers if isinstance(data, Stack) else (data,)
+    weight = total_weight(data.links)
+    if not weight.any():
+        raise InputError("The network has no links, so it has no modules to find.")
+    nulls = _layer_nulls(null, nets)
+    if all(each is nulls[0] for each in nulls):
+        terms = nulls[0].terms(data.links, nets)
+    else:
+        layers = enumerate(zip(nulls, nets, strict=True))
+        terms = Terms.joined([each.terms(data.links.select(t), [net]) for t, (each, net) in layers])
+    if not terms.normaliser.any():
+        raise InputError(
+            'Every weight is negative, and the signed null divides by the positive ones. Use "gomez".'
+        )
+    matrix = ModularityMatrix.of(
+        terms,
+        data.links,
+        layer_gammas(gamma, terms),
+        data,
+        data.names,
+        null=" + ".join(dict.fromkeys(each.label for each in nulls)),
+        parameters=_parameters(nulls),
+        coupling=None if coupling is None else as_coupling(coupling),
+    )
+    if isinstance(data, Stack) and matrix.layer_weights.any():
+        _check_scales(data, weight)
+    return matrix
+
+
+def of_draws(links: Links, like: Network, null: Null, gamma: Any) -> ModularityMatrix:
+    """B for random draws of the network `like`, one per layer and with no coupling."""
+    nets = [like]
+    if not isinstance(null, Factored):
+        nets = [like.with_adjacency(links.layer(t)) for t in range(links.n_layers)]
+    terms = null.terms(links, nets)
+    gammas = layer_gammas(gamma, terms)
+    return ModularityMatrix.of(terms, links, gammas, None, like.names, null=null.label)
+
+
+def _layer_nulls(null: Any, nets: Sequence[Network]) -> list[Null]:
+    """Each layer's null, checked and fitted."""
+    per_layer = isinstance(null, list | tuple | np.ndarray) and len(null) and np.ndim(null[0]) != 1
+    if per_layer and len(null) != len(nets):
+        raise InputError(f"There are {len(null)} nulls for {len(nets)} layers.")
+    if per_layer:
+        chosen = [
+            default_null([net]) if each is None else as_null(each)
+            for each, net in zip(null, nets, strict=True)
+        ]
+    else:
+        chosen = [default_null(nets) if null is None else as_null(null)] * len(nets)
+    fitted = []
+    for each, net in zip(chosen, nets, strict=True):
+        present = net if isinstance(each, Factored) else net.without_missing()
+        each.check(present)
+        fitted.append(each.fit(present))
+    return fitted
+
+
+def _parameters(nulls: list[Null]) -> dict[str, Any]:
+    """Each parameter's value, or a list of them where layers differ."""
+    layers = [null.parameters for null in nulls]
+    lists = {name: [layer.get(name) for layer in layers] for each in layers for name in each}
+    return {name: values[0] if len(set(values)) == 1 else values for name, values in lists.items()}
+
+
+def _check_scales(stack: Stack, weight: Array) -> None:
+    """Compare mean link weights, so that a layer with few links is not taken for a light one."""
+    typical = np.array([w / max(net.n_links, 1) for w, net in zip(weight, stack, strict=True)])
+    heavy, light = int(typical.argmax()), int(np.where(typical > 0, typical, np.inf).argmin())
+    if typical[heavy] > SWAMPING * typical[light]:
+        raise InputError(
+            f"Links in layer {stack.layer_names[heavy]} are {typical[heavy] / typical[light]:.3g} "
+            f"times as heavy as in layer {stack.layer_names[light]}, so no coupling suits both. "
+            "Bring the layers to one scale with mm.rescale(stack), or --rescale."
+        )

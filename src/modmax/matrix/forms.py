@@ -1,0 +1,47 @@
+"""B in the form that the search takes: dense, or sparse minus low rank."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from modmax import _memory
+from modmax._types import Array
+from modmax.network import SparseLinks
+from modmax.network._kernels import average_triangles
+from modmax.nulls.terms import Terms, total_weight
+from modmax.search.problem import DenseProblem, Problem, SparseProblem, fill_dense, scaled_sparse
+
+_NO_LAYERS = np.empty((0, 0, 0))
+
+
+def search_form(terms: Terms, gamma: Array) -> Problem:
+    """(B + Bᵀ)/2 of each layer, never larger than its structure needs."""
+    if isinstance(terms.links, SparseLinks) and terms.expected is None:
+        return _sparse(terms, terms.links, gamma)
+    return _dense(terms, gamma)
+
+
+def _dense(terms: Terms, gamma: Array) -> DenseProblem:
+    links, n = terms.links.as_dense(), terms.links.n_nodes
+    _memory.require(4.0 * (links.n_layers + 1) * n**2, f"B for {n:,} nodes")
+    total = total_weight(terms.links)
+    units = np.where(total > 0, total / n**2, 1.0)
+    values = np.empty(links.array.shape, np.float32)
+    negative = np.ones(len(units)) if terms.negative is None else terms.negative
+    expected = _NO_LAYERS if terms.expected is None else terms.expected
+    fill_dense(values, links.array, negative, terms.left, terms.right, expected, gamma, units)
+    if not links.symmetric or terms.expected is not None:
+        for layer in values:
+            average_triangles(layer)
+    return DenseProblem(values, units)
+
+
+def _sparse(terms: Terms, links: SparseLinks, gamma: Array) -> SparseProblem:
+    _memory.require(40.0 * len(links.weights) / (1 + 3 * links.symmetric), "B for this network")
+    left, right = terms.left, terms.right
+    if terms.negative is not None:
+        factors = np.repeat(terms.negative, np.diff(links.starts[:: links.n_nodes]))
+        links = replace(links, weights=links.weights * np.where(links.weights < 0, factors, 1.0))
+    if not links.symmetric:
+        left, right = np.dstack([left, right]) / 2, np.dstack([right, left])
+    return SparseProblem(*scaled_sparse(*links.averaged().rows, left, right, gamma))

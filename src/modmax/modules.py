@@ -1,0 +1,216 @@
+"""`Modules`: a partition of a network, with its scores."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from modmax._types import Array, Effort
+from modmax.errors import InputError, counted
+from modmax.matrix import ModularityMatrix
+from modmax.network import Network, Stack
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Modules:
+    """A partition and its scores, as `maximize` and `score` return it.
+
+    Attributes
+    ----------
+    labels
+        Each node's module, counted from 0 in order of falling size; -1 is a node without data.
+        For a stack, layers × nodes.
+    q, q_raw
+        ΣB inside modules, with and without division by the null's normaliser.
+    q_norm
+        Q over the Q that these labels would have if all weight lay inside modules. None for a
+        signed network or a bare B.
+    qr, qr_prime
+        The share of positive weight inside modules, and 2 · `qr` − 1. None for a bare B.
+    effort, seed
+        What repeats the search; None where labels were given.
+    converged
+        For a consensus, whether all runs came to agree.
+    """
+
+    labels: Array
+    n_modules: int
+    q: float
+    q_raw: float
+    q_norm: float | None
+    qr: float | None
+    qr_prime: float | None
+    matrix: ModularityMatrix
+    effort: Effort | None = None
+    seed: int | None = None
+    converged: bool | None = None
+
+    @classmethod
+    def scored(cls, matrix: ModularityMatrix, labels: Array, **details: Any) -> "Modules":
+        """Score `int32` labels that are already numbered by size."""
+        layers = labels.reshape(matrix.n_layers, -1)
+        observed, expected, total, inside, positive = np.add.reduce(
+            matrix.scores(layers), 1
+        ).tolist()
+        q_raw = observed - expected + matrix.coupled(layers)
+        q_norm = qr = None
+        if matrix.network is not None and positive > 0:
+            qr = min(inside / positive, 1.0)
+            ceiling = matrix.normaliser - expected
+            if not matrix.signed and ceiling > -1e-12 * total:
+                q_norm = q_raw / ceiling if ceiling > 1e-12 * total else 0.0
+        qr_prime = None if qr is None else 2 * qr - 1
+        n_modules, q = int(labels.max()) + 1, q_raw / matrix.normaliser
+        return cls(labels, n_modules, q, q_raw, q_norm, qr, qr_prime, matrix, **details)
+
+    @property
+    def network(self) -> Network | Stack | None:
+        """None for a bare B."""
+        return self.matrix.network
+
+    @property
+    def names(self) -> Sequence[Hashable]:
+        return self.matrix.names
+
+    @property
+    def null(self) -> str | None:
+        return self.matrix.null
+
+    @property
+    def null_parameters(self) -> dict[str, Any]:
+        """As given or fitted."""
+        return self.matrix.parameters
+
+    @property
+    def gamma(self) -> float | tuple[float, ...] | None:
+        return self.matrix.gamma
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return () if self.network is None else self.network.notes
+
+    @property
+    def sizes(self) -> Array:
+        """Nodes per module; for a stack, summed over layers."""
+        return np.bincount(self.labels[self.labels >= 0])
+
+    def single_network(self, purpose: str) -> Network:
+        """The network, for a measure that needs exactly one."""
+        if not isinstance(self.network, Network):
+            what = "a bare B" if self.network is None else "a stack"
+            raise InputError(f"{purpose} needs the modules of one network, not of {what}.")
+        return self.network
+
+    def to_frame(self) -> Any:
+        """Each node's module. For a stack, layers × nodes with names on both axes."""
+        import pandas as pd
+
+        nodes = pd.Index(self.names, name="node", tupleize_cols=False)
+        if isinstance(self.network, Stack):
+            return pd.DataFrame(self.labels, index=self.network.attributes.index, columns=nodes)
+        frame = pd.DataFrame({"module": self.labels}, index=nodes)
+        if self.network is not None and self.network.kind == "bipartite":
+            frame["side"] = np.where(np.arange(len(nodes)) < self.network.n_rows, "row", "column")
+        return frame
+
+    def table(self) -> Any:
+        """A row per module: its size, its share of `q`, and the positive weight of its links.
+
+        `weight_inside` counts each link once, and so does `weight_between`, for both of its ends.
+        For a stack, `q` leaves the coupling out.
+        """
+        import pandas as pd
+
+        layers = self.labels.reshape(self.matrix.n_layers, -1)
+        sums = sum(self._layer_sums(t, labels) for t, labels in enumerate(layers))
+        q_raw, inside, touching = np.asarray(sums)
+        columns = {"size": self.sizes, "q": q_raw / self.matrix.normaliser}
+        if isinstance(self.network, Stack):
+            columns["layers"] = np.bincount(np.concatenate([np.unique(r[r >= 0]) for r in layers]))
+        if self.network is not None:
+            if self.network.kind == "bipartite":
+                first = self.network if isinstance(self.network, Network) else self.network[0]
+                rows = layers[:, : first.n_rows]
+                columns["rows"] = np.bincount(rows[rows >= 0], minlength=self.n_modules)
+                columns["columns"] = columns["size"] - columns["rows"]
+            orders = 1 if self.network.kind == "directed" else 2
+            columns["weight_inside"] = inside / orders
+            columns["weight_between"] = np.maximum(touching - 2 * inside, 0) / orders
+        return pd.DataFrame(columns, index=pd.RangeIndex(self.n_modules, name="module"))
+
+    def _layer_sums(self, layer: int, labels: Array) -> Array:
+        """By module: ΣB inside, positive weight inside, and positive strength both ways."""
+        terms, given = self.matrix.terms, self.matrix.links or self.matrix.terms.links
+
+        def by_module(values: Array) -> Array:
+            return np.bincount(labels + 1, values, self.n_modules + 1)[1:]
+
+        positive, negative = _own_module_sums(terms.links.layer(layer), labels)
+        damping = 1.0 if terms.negative is None else terms.negative[layer]
+        factors = zip(terms.left[layer].T, terms.right[layer].T, strict=True)
+        expected = sum(by_module(left) * by_module(right) for left, right in factors)
+        if terms.loops is not None:
+            expected = expected + by_module(terms.loops[layer])
+        if terms.expected is not None:
+            expected = expected + by_module(
+                np.subtract(*_own_module_sums(terms.expected[layer], labels))
+            )
+        q_raw = by_module(positive - damping * negative) - self.matrix.gammas[layer] * expected
+        if given is not terms.links:
+            positive = _own_module_sums(given.layer(layer), labels)[0]
+        strength = given.strengths.out_positive[layer] + given.strengths.in_positive[layer]
+        return np.array([q_raw, by_module(positive), by_module(strength)])
+
+    @property
+    def finding(self) -> str:
+        """The result in plain words."""
+        null = f" under the {self.null} null" if self.null else ""
+        text = f"{counted(self.n_modules, 'module')} with Q = {self.q:.4f}{null}."
+        if self.qr is not None:
+            text += (
+                f" {self.qr:.0%} of the weight lies inside modules (Q′_R = {self.qr_prime:.3f})."
+            )
+        return text
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary, in plain values."""
+        coupling = self.matrix.coupling
+        summary = {
+            "kind": None if self.network is None else self.network.kind,
+            "n_nodes": self.matrix.n_nodes,
+            "null": self.null,
+            "null_parameters": self.null_parameters,
+            "gamma": self.gamma,
+        }
+        if coupling is not None:
+            summary |= {"n_layers": self.matrix.n_layers, "coupling": repr(coupling)}
+        names = ("n_modules", "q", "q_raw", "q_norm", "qr", "qr_prime", "effort", "seed")
+        summary |= {name: getattr(self, name) for name in names}
+        if self.converged is not None:
+            summary["converged"] = self.converged
+        return summary | {"labels": self.labels.tolist(), "notes": list(self.notes)}
+
+    def tables(self) -> dict[str, Any]:
+        """Every table of this result, by file name."""
+        return {"labels": self.to_frame(), "modules": self.table()}
+
+    def __repr__(self) -> str:
+        realized = "" if self.qr_prime is None else f", qr_prime={self.qr_prime:.4f}"
+        count = counted(self.n_modules, "module")
+        return f"Modules({count}, q={self.q:.4f}{realized}, null={self.null!r})"
+
+
+def _own_module_sums(matrix: Any, labels: Array) -> tuple[Array, Array]:
+    """Each node's positive and negative weight to its own module."""
+    if sparse.issparse(matrix):
+        cells = matrix.tocoo()
+        inside = cells.data * (labels[cells.row] == labels[cells.col])
+        return (
+            np.bincount(cells.row, np.maximum(inside, 0), len(labels)),
+            np.bincount(cells.row, np.maximum(-inside, 0), len(labels)),
+        )
+    rows = (row[labels == label] for row, label in zip(matrix, labels, strict=True))
+    sums = np.array([(row.sum(dtype=float), np.abs(row).sum(dtype=float)) for row in rows])
+    return (sums[:, 1] + sums[:, 0]) / 2, (sums[:, 1] - sums[:, 0]) / 2

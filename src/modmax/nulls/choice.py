@@ -1,0 +1,27 @@
+"""From what a user passes as `null`, or leaves out, to a null model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from modmax.network import Network
+from modmax.nulls.base import Null, named
+from modmax.nulls.configuration import Barber, Directed, NewmanGirvan, Signed
+from modmax.nulls.custom import Drawn, Given
+
+
+def as_null(null: Any) -> Null:
+    """A null from its name, its class, an instance, a function that draws, or a matrix P."""
+    if isinstance(null, Null):
+        return null
+    if isinstance(null, str):
+        return named(null)
+    if isinstance(null, type) and issubclass(null, Null):
+        return null()
+    return Drawn(null) if callable(null) else Given(null)
+
+
+def default_null(nets: Sequence[Network]) -> Null:
+    """The null that follows the kind of these networks, or `signed` once a weight is negative."""
+    if any(net.signed for net in nets):
+        return Signed()
+    return {"undirected": NewmanGirvan, "directed": Directed, "bipartite": Barber}[nets[0].kind]()

@@ -1,0 +1,142 @@
+"""Nulls whose P is a product of node strengths, or a constant. They keep a network sparse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from modmax._types import Array
+from modmax.errors import InputError
+from modmax.network import Links, Network
+from modmax.nulls.base import Null
+from modmax.nulls.terms import Terms, total_weight
+
+
+@dataclass(frozen=True)
+class Factored(Null):
+    """A null whose P needs the weights alone, so that a batch of draws is done at once."""
+
+    def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
+        """`nets` may be one network that stands for every layer's kind and nodes."""
+        raise NotImplementedError
+
+    def expected(self, net: Network) -> Array:
+        return self.terms(net.links, [net]).expected_matrix(0)
+
+
+@dataclass(frozen=True)
+class Directed(Factored):
+    """Out-strength times in-strength, over the total weight."""
+
+    name = "directed"
+    citation = "Leicht and Newman (2008)"
+
+    def check(self, net: Network) -> None:
+        if net.signed:
+            raise InputError(
+                f"The {self.name} null needs weights of at least 0, and some are negative. "
+                'Use "signed", "gomez" or "uniform".'
+            )
+
+    def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
+        strengths = links.strengths
+        return Terms(links, *_factors(strengths.out_positive, strengths.in_positive, nets[0]))
+
+
+@dataclass(frozen=True)
+class NewmanGirvan(Directed):
+    """The product of two strengths over 2m. It ignores direction and sides."""
+
+    name = "newman-girvan"
+    citation = "Newman and Girvan (2004)"
+
+    def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
+        links = links.undirected()
+        strengths = links.strengths.out_positive
+        return Terms(links, *_factors(strengths, strengths))
+
+
+@dataclass(frozen=True)
+class Barber(Directed):
+    """Row total times column total over m, between the two sides only."""
+
+    name = "barber"
+    citation = "Barber (2007)"
+
+    def check(self, net: Network) -> None:
+        if net.kind != "bipartite":
+            raise InputError(
+                f"The barber null is for bipartite networks, and this one is {net.kind}. "
+                'If rows and columns are different nodes, set kind to "bipartite".'
+            )
+        super().check(net)
+
+
+@dataclass(frozen=True)
+class Signed(Factored):
+    """A null for each sign; negative weights count less, and Q divides by the positive total."""
+
+    name = "signed"
+    citation = "Rubinov and Sporns (2011)"
+    equal_signs: ClassVar[bool] = False
+
+    def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
+        sums = links.strengths
+        left, right, positive = _factors(sums.out_positive, sums.in_positive, nets[0])
+        left_against, right_against, negative = _factors(
+            sums.out_negative, sums.in_negative, nets[0]
+        )
+        if not negative.any():
+            return Terms(links, left, right, positive)
+        total = positive + negative
+        share = np.ones_like(total) if self.equal_signs else positive * _inverse(total)
+        return Terms(
+            links,
+            np.concatenate([left, -share[:, None, None] * left_against], axis=2),
+            np.concatenate([right, right_against], axis=2),
+            total if self.equal_signs else positive,
+            negative=share,
+        )
+
+
+@dataclass(frozen=True)
+class Gomez(Signed):
+    """A null for each sign; both count alike, and Q divides by the total of both."""
+
+    name = "gomez"
+    citation = "Gómez, Jensen and Arenas (2009)"
+    equal_signs = True
+
+
+@dataclass(frozen=True)
+class Uniform(Factored):
+    """1 off the diagonal, so B = A − γ. By default γ is the mean weight there."""
+
+    name = "uniform"
+    citation = "Traag, Van Dooren and Nesterov (2011)"
+
+    def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
+        present = np.empty((links.n_layers, links.n_nodes))
+        present[:] = [~net.missing for net in nets]
+        sums, counts = links.strengths, present.sum(axis=1)
+        weight = (sums.out_positive - sums.out_negative - links.diagonals).sum(axis=1)
+        mean, ones = weight * _inverse(counts * (counts - 1)), present[:, :, None]
+        return Terms(links, ones, ones, total_weight(links), loops=-present, gamma=mean)
+
+
+def _factors(out: Array, into: Array, net: Network | None = None) -> tuple[Array, Array, Array]:
+    """Left and right factors of out · intoᵀ / total, and the total. `net` may give two sides."""
+    total = out.sum(axis=1)
+    shares = out * _inverse(total)[:, None]
+    if net is None or net.kind != "bipartite":
+        return shares[:, :, None], np.ascontiguousarray(into[:, :, None]), total
+    sides = np.zeros((net.n_nodes, 2))
+    sides[: net.n_rows, 0] = sides[net.n_rows :, 1] = 1
+    return 2 * shares[:, :, None] * sides, into[:, :, None] * (1 - sides), total
+
+
+def _inverse(values: Array) -> Array:
+    """1 / values, and 0 for 0: an empty layer or sign adds nothing."""
+    inverse: Array = 1 / np.where(values > 0, values, np.inf)
+    return inverse

@@ -1,0 +1,33 @@
+"""Simulated networks and series with known modules."""
+
+import numpy as np
+
+
+def planted(sizes, inside, outside, seed=0, directed=False):
+    """A binary network with these link probabilities, and its modules."""
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    chance = np.where(labels[:, None] == labels, inside, outside)
+    links = (np.random.default_rng(seed).random(chance.shape) < chance).astype(float)
+    np.fill_diagonal(links, 0)
+    return links if directed else np.triu(links) + np.triu(links).T, labels
+
+
+def planted_web(rows, columns, modules, inside, outside, seed=0):
+    """A binary bipartite network, and the modules of its rows and then its columns."""
+    first, second = np.arange(rows) % modules, np.arange(columns) % modules
+    chance = np.where(first[:, None] == second, inside, outside)
+    links = np.random.default_rng(seed).random(chance.shape) < chance
+    return links.astype(float), np.concatenate([first, second])
+
+
+def series(labels, length=200, strength=0.7, global_signal=0.0, seed=0):
+    """Time × nodes: noise, a signal for each module, and one for all."""
+    rng = np.random.default_rng(seed)
+    signals = rng.normal(size=(length, np.max(labels) + 1))[:, labels]
+    noise = rng.normal(size=(length, len(labels)))
+    return noise + strength * signals + global_signal * rng.normal(size=(length, 1))
+
+
+def same_partition(first, second):
+    first, second = np.ravel(first), np.ravel(second)
+    return np.array_equal(first[:, None] == first, second[:, None] == second)
