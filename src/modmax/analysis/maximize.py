@@ -95,8 +95,9 @@ def as_labels(labels: Any, matrix: ModularityMatrix) -> Array:
     missing = np.zeros(len(codes), bool) if matrix.missing is None else matrix.missing.ravel()
     unlabelled = np.flatnonzero(((codes < 0) | (array == -1)) & ~missing).tolist()
     if len(unlabelled):
+        nodes = dict.fromkeys(matrix.names[k % matrix.n_nodes] for k in unlabelled)
         raise InputError(
-            f"No module is given for {listing(matrix.names[k % matrix.n_nodes] for k in unlabelled)}. "
+            f"No module is given for {listing(nodes)}. "
             "Give each node with data a label; -1 and blanks are for nodes without."
         )
     numbered = np.where(missing, -1, codes).astype(np.int32).reshape(1, -1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from modmax._jit import inner, kernel, summing
-from modmax._types import Array
+from modmax._types import Array, Index
 
 
 @summing
@@ -137,7 +137,7 @@ def _accumulate(counts: Array) -> None:
 
 @inner
 def _append(
-    starts: Array, columns: Array, values: Array, row: int, column: int, value: float
+    starts: Array, columns: Array, values: Array, row: int, column: Index, value: float
 ) -> None:
     """Fill a row's next place. `starts[row + 1]` walks from the row's start to its end."""
     place = starts[row + 1]

@@ -4,7 +4,7 @@ A table holds each module's pull on each node, so a visit costs one read per mod
 two row updates, which vectorise. B is float32 and the table float64, so its sums do not drift.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
