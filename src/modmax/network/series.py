@@ -1,0 +1,282 @@
+"""From time series to correlation networks: one for the whole series, or one per window."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
+
+from modmax import _memory
+from modmax._types import Array
+from modmax.errors import InputError, check_choice, check_count, counted, listing
+from modmax.network.single import Network
+from modmax.network.sources import is_instance
+from modmax.network.stack import Stack
+
+TAPERS: dict[str, Callable[[int], Array]] = {
+    "hann": lambda n: np.hanning(n + 2)[1:-1],  # without the ends, which have no weight
+    "hamming": np.hamming,
+    "gaussian": lambda n: np.exp(-0.5 * np.linspace(-2.5, 2.5, n) ** 2),
+    "exponential": lambda n: np.exp(3 * np.arange(1 - n, 1) / n),
+}
+
+_BELOW_ONE = 1 - 1e-12  # a correlation above this is 1, but for rounding
+_BATCH = 2**18  # cells of windows that are worked on at once, to stay in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """How a stack was cut from a series. It is that stack's `origin`."""
+
+    series: Array  # time × nodes
+    length: int
+    step: int
+    taper: Array | None  # the weight of each frame in a window; they sum to 1
+    fisher: bool
+
+    @property
+    def starts(self) -> Array:
+        """The first frame of each window."""
+        return np.arange(0, len(self.series) - self.length + 1, self.step)
+
+    def correlations(self) -> tuple[Array, Array]:
+        """Windows × nodes × nodes, and windows × nodes that is true where a node is constant."""
+        cuts = sliding_window_view(self.series, self.length, axis=0)[:: self.step].mT
+        count, length, n = cuts.shape
+        _memory.require(
+            8.0 * count * n**2,
+            f"Correlating {n:,} nodes in {counted(count, 'window')}",
+            "Take a larger step, and check that the series is time × nodes.",
+        )
+        weights, constant = np.empty((count, n, n)), np.empty((count, n), bool)
+        size = max(1, _BATCH // (n * max(n, length)))
+        for batch in (slice(start, start + size) for start in range(0, count, size)):
+            units = unit_columns(cuts[batch], self.taper)
+            constant[batch] = ~units.any(axis=1)
+            cosines(units, self.fisher, out=weights[batch])
+        return weights, constant
+
+
+def correlate(
+    series: Any,
+    *,
+    fisher: bool = False,
+    names: Sequence[Hashable] | None = None,
+    coords: Any = None,
+    distances: Any = None,
+) -> Network:
+    """Pearson's correlation of every two nodes. The network keeps the series for its nulls.
+
+    Parameters
+    ----------
+    series
+        Time × nodes, as an array or a DataFrame. A node that is constant or wholly missing is
+        left out of every analysis, with a note.
+    fisher
+        Whether to give Fisher's z = arctanh r.
+    names, coords, distances
+        As for `Network`. By default the names are a DataFrame's columns.
+
+    Examples
+    --------
+    >>> correlate(np.random.default_rng(0).normal(size=(100, 4)))
+    Network(undirected, Pearson correlations, 4 nodes, 6 links)
+    """
+    values, blank = _checked(series, fisher, names, coords, distances)
+    stack = _cut(Windows(values, len(values), 1, None, fisher), blank)
+    return stack.layers[0].replace(notes=stack.notes)
+
+
+def windows(
+    series: Any,
+    *,
+    length: int,
+    step: int | None = None,
+    taper: Any = None,
+    fisher: bool = False,
+    names: Sequence[Hashable] | None = None,
+    coords: Any = None,
+    distances: Any = None,
+) -> Stack:
+    """A correlation network for each window of a series.
+
+    Parameters
+    ----------
+    series, fisher, names, coords, distances
+        As for `correlate`. A node that is constant within a window is missing from that layer.
+    length, step
+        In frames. By default the step is the length, so that windows do not overlap. Frames
+        after the last full window are left out, with a note.
+    taper
+        "hann", "hamming", "gaussian", "exponential", or a weight for each frame of a window.
+
+    Examples
+    --------
+    >>> windows(np.random.default_rng(0).normal(size=(100, 4)), length=40, step=20)
+    Stack(4 layers, undirected, 4 nodes)
+    """
+    step = length if step is None else step
+    check_count("length", length, least=3)
+    check_count("step", step)
+    values, blank = _checked(series, fisher, names, coords, distances)
+    if length > len(values):
+        raise InputError(
+            f"A window of {length} frames is longer than the series, which has {len(values)} "
+            f"frames of {blank.n_nodes} nodes. Shorten it, and check that rows are time points."
+        )
+    if left := (len(values) - length) % step:
+        blank = blank.noting(f"Left out after the last full window: {counted(left, 'frame')}.")
+    return _cut(Windows(values, int(length), int(step), _taper(taper, length), fisher), blank)
+
+
+def unit_columns(samples: Array, taper: Array | None = None) -> Array:
+    """Columns of … × time × nodes, centred and of length 1. A constant one becomes 0."""
+    weights = np.full(samples.shape[-2], 1 / samples.shape[-2]) if taper is None else taper
+    # Less its heaviest frame, a constant column is exactly 0 and a large offset costs no digits.
+    units: Array = np.subtract(samples, samples[..., [weights.argmax()], :], order="C")
+    units -= (weights @ units)[..., None, :]
+    if taper is not None:
+        units *= np.sqrt(taper)[:, None]
+    return normalize(units)
+
+
+def normalize(columns: Array) -> Array:
+    """Scale the columns of … × time × nodes to length 1, in place. A zero column stays so."""
+    lengths = np.sqrt(np.einsum("...ti,...ti->...i", columns, columns))
+    columns *= 1 / np.where(lengths > 0, lengths, np.inf)[..., None, :]
+    return columns
+
+
+def cosines(units: Array, fisher: bool, out: Array | None = None) -> Array:
+    """The correlations of unit columns, with a zero diagonal."""
+    return as_weights(np.matmul(units.mT, units, out=out), fisher)
+
+
+def as_weights(correlations: Array, fisher: bool) -> Array:
+    """Correlation matrices as a network holds them, in place: no diagonal, and on its scale."""
+    np.einsum("...ii->...i", correlations)[...] = 0
+    bound = _BELOW_ONE if fisher else 1.0
+    np.clip(correlations, -bound, bound, out=correlations)
+    return np.arctanh(correlations, out=correlations) if fisher else correlations
+
+
+def _checked(
+    series: Any, fisher: bool, names: Sequence[Hashable] | None, coords: Any, distances: Any
+) -> tuple[Array, Network]:
+    """A copy of the series, and a network of its nodes that has no links yet."""
+    notes = ()
+    if is_instance(series, "pandas", "DataFrame"):
+        notes = series.attrs.get("notes", ())
+        if names is None and list(series.columns) != list(range(series.shape[1])):
+            names = series.columns
+    values = _numbers(series)
+    frames, n = values.shape
+    for what, given in (("names", names), ("coords", coords), ("distances", distances)):
+        if given is not None and len(given) == frames != n:
+            raise InputError(
+                f"The series must be time × nodes, but the {what} fit its {frames} rows and not "
+                f"its {n} columns. Transpose it."
+            )
+    blank = Network(sparse.csr_array((n, n)), names=names, coords=coords, distances=distances)
+    _clear_gaps(values, blank.names)
+    scale = "fisher" if fisher else "pearson"
+    return values, blank.replace(correlation=scale, notes=tuple(notes))
+
+
+def _numbers(series: Any) -> Array:
+    try:
+        values = np.ma.filled(np.ma.array(series, dtype=np.float64, copy=True, order="C"), np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"A series must be a table of numbers, time × nodes ({error}). "
+            "To read a file, use mm.read_series(path)."
+        ) from None
+    if values.ndim != 2 or len(values) < 3 or values.shape[1] < 2:
+        raise InputError(
+            "A series is time × nodes, with at least 3 frames and 2 nodes, "
+            f"but this has shape {values.shape}."
+        )
+    return np.asarray(values)
+
+
+def _clear_gaps(values: Array, names: Sequence[Hashable]) -> None:
+    """Make the nodes without any data constant, and refuse other gaps."""
+    if np.isfinite(values).all():
+        return
+    values[:, np.isnan(values).all(axis=0)] = 0
+    frames, nodes = np.nonzero(~np.isfinite(values))
+    if len(frames):
+        raise InputError(
+            f"The series has missing or infinite values in frame {listing(np.unique(frames))} "
+            f"(from 0), for node {listing(names[i] for i in np.unique(nodes))}. "
+            "Drop those frames, or interpolate them."
+        )
+
+
+def _taper(taper: Any, length: int) -> Array | None:
+    if taper is None:
+        return None
+    if isinstance(taper, str):
+        check_choice("taper", taper, TAPERS)
+        taper = TAPERS[taper](length)
+    weights = np.asarray(taper)
+    usable = weights.shape == (length,) and weights.dtype.kind in "biuf"
+    if not (usable and np.isfinite(weights).all() and weights.min() >= 0 and sum(weights > 0) > 2):
+        raise InputError(
+            f"taper must be one of {', '.join(TAPERS)}, or {length} weights of at least 0 "
+            "with three or more above 0."
+        )
+    return np.asarray(weights / weights.sum(dtype=np.float64))
+
+
+def _cut(origin: Windows, blank: Network) -> Stack:
+    """The stack of these windows. Its layers are views of one array, which is never copied."""
+    weights, constant = origin.correlations()
+    _check_usable(weights, constant, origin.fisher, blank.names)
+    plain = origin.taper is None
+    # Unequal weights leave fewer effective frames, and no series that would give the layer.
+    frames = origin.length if origin.taper is None else max(3, round(1 / np.sum(origin.taper**2)))
+    layers = tuple(
+        blank.replace(
+            weights=matrix,
+            missing=missing,
+            n_samples=frames,
+            series=origin.series[start : start + origin.length] if plain else None,
+            notes=(),
+        )
+        for matrix, missing, start in zip(weights, constant, origin.starts.tolist(), strict=True)
+    )
+    return Stack([blank]).replace(
+        layers=layers,
+        layer_names=range(len(layers)),
+        weights=weights,
+        notes=(*blank.notes, *_constant_notes(constant, blank.names)),
+        origin=origin,
+    )
+
+
+def _check_usable(weights: Array, constant: Array, fisher: bool, names: Sequence[Hashable]) -> None:
+    if (~constant).sum(axis=1).max() < 2:
+        raise InputError("Fewer than two nodes vary over time, so there is nothing to correlate.")
+    if fisher and max(weights.max(), -weights.min()) >= np.arctanh(_BELOW_ONE) - 1e-3:
+        cell = weights.argmax() if weights.max() >= -weights.min() else weights.argmin()
+        _, first, second = np.unravel_index(cell, weights.shape)
+        raise InputError(
+            f"Nodes {names[first]} and {names[second]} are perfectly correlated, so Fisher's z is "
+            "infinite. Remove one of them, take longer windows, or leave fisher off."
+        )
+
+
+def _constant_notes(constant: Array, names: Sequence[Hashable]) -> list[str]:
+    always = constant.all(axis=0)
+    cases = {
+        "Constant or without data, and left out with label -1": always,
+        "Constant within some windows, and left out there": constant.any(axis=0) & ~always,
+    }
+    return [
+        f"{text}: node {listing(names[i] for i in np.flatnonzero(nodes))}."
+        for text, nodes in cases.items()
+        if nodes.any()
+    ]
