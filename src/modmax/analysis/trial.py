@@ -1,0 +1,140 @@
+"""A network and its random draws, searched and scored by one and the same path."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self, get_args
+
+import numpy as np
+
+from modmax import _memory, search
+from modmax._parallel import Workers, batches, spawn
+from modmax._types import Array, Effort
+from modmax.errors import InputError, check_choice
+from modmax.matrix import ModularityMatrix, modularity_matrix, of_draws
+from modmax.modules import Modules
+from modmax.network import Links, Network, SparseLinks
+from modmax.nulls import Null, as_null, default_null
+from modmax.nulls.base import Sampler
+from modmax.nulls.configuration import Factored, Signed
+from modmax.nulls.custom import Given
+
+# Work is counted in entries of B read by one descent, some tens of nanoseconds each.
+_DESCENTS = {"quick": 1, "standard": 20, "thorough": 1000}
+_ANNEALING = 100  # fitting a draw's weights, beside rewiring it
+_BATCH_WORK = 4e6  # well under a second
+_BATCH_ENTRIES = 120_000  # a batch stays in the processor's cache from one step to the next
+
+# With so few links per node, one sparse descent costs less than filling a dense B.
+_FEW_LINKS = 16
+
+
+class Outcomes(NamedTuple):
+    """A value for each draw."""
+
+    q: Array
+    qr_prime: Array  # NaN for a draw without positive links
+    n_modules: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """How a network, and each random network that stands in for it, is searched and scored."""
+
+    net: Network  # the nodes that have data
+    null: Null
+    follows_signs: bool  # the null is the default, which changes once a weight is negative
+    gamma: Any
+    effort: Effort
+    matrix: ModularityMatrix  # of the network as given
+
+    @classmethod
+    def of(cls, net: Network, null: Any, gamma: Any, effort: Effort) -> Self:
+        check_choice("effort", effort, get_args(Effort))
+        chosen = default_null([net]) if null is None else as_null(null)
+        matrix = modularity_matrix(net, null=chosen, gamma=gamma)
+        if isinstance(chosen, Given):
+            chosen = Given(matrix.terms.expected_matrix(0)[np.ix_(~net.missing, ~net.missing)])
+        return cls(net.without_missing(), chosen, null is None, gamma, effort, matrix)
+
+    def observe(self, seed: int) -> Modules:
+        """The modules of the network itself."""
+        found = self.search(self.net.links, np.array([seed], np.uint64))[1][0]
+        labels = np.full(self.matrix.n_nodes, -1, np.int32)
+        labels[slice(None) if self.matrix.missing is None else ~self.matrix.missing] = found
+        return Modules.scored(self.matrix, labels, effort=self.effort, seed=seed)
+
+    def search(self, links: Links, seeds: Array) -> tuple[ModularityMatrix, Array]:
+        """B for each layer of `links`, and the partition that each seed finds in its layer."""
+        links = links.as_sparse() if self.sparse else links.as_dense()
+        matrix = of_draws(links, self.net, self._null_for(links), self.gamma)
+        plan = search.plan_for(matrix.problem, self.effort)
+        return matrix, search.search_layers(matrix.problem, plan, seeds)
+
+    def _null_for(self, links: Links) -> Null:
+        if self.net.signed or not links.strengths.out_negative.any():
+            return self.null
+        if self.follows_signs:
+            return Signed()  # the same B as the default wherever no weight is negative
+        layer = int(links.strengths.out_negative.sum(axis=1).argmax())
+        try:
+            self.null.check(self.net.with_adjacency(links.layer(layer)))
+        except InputError as error:
+            raise InputError(f"The random networks have negative weights. {error}") from None
+        return self.null
+
+    @cached_property
+    def sparse(self) -> bool:
+        """The layout of every B. The two layouts have different descents, so they never mix."""
+        few = self.effort == "quick" and 2 * self.net.n_links <= _FEW_LINKS * self.net.n_nodes
+        return few or isinstance(self.net.links, SparseLinks)
+
+    @cached_property
+    def entries(self) -> int:
+        """The size of one B."""
+        n = self.net.n_nodes
+        factored = self.sparse and isinstance(self.null, Factored)
+        return 2 * self.net.n_links + 4 * n if factored else n * n
+
+    @cached_property
+    def work(self) -> float:
+        """A rough measure of what it takes to draw and search one network."""
+        refitting = 0 if isinstance(self.null, Factored) else self.null.n_mean_draws
+        drawing = 0 if self.net.binary else _ANNEALING * self.net.n_links
+        return self.entries * (_DESCENTS[self.effort] + refitting) + drawing
+
+    def is_short(self, count: int) -> bool:
+        """Whether this many draws take about a second at most."""
+        return count * self.work <= 5 * _BATCH_WORK
+
+    def against(self, null: Null, count: int, seed: int, workers: Workers) -> Outcomes:
+        """Draw `count` networks from a fitted null, and search and score each."""
+        _memory.require(80.0 * count, f"The scores of {count:,} draws", "Lower n_resamples.")
+        seeds = np.column_stack([spawn(seed, count), spawn(seed, count, stream=1)])
+        size = int(min(_BATCH_WORK / self.work, _BATCH_ENTRIES / self.entries))
+        n_batches = -(-count // max(size, 1))
+        even = batches(seeds, -(-count // n_batches))
+        draws = _Draws(self, null, null.sampler(self.net))
+        parts = workers.map(_run_batch, draws, even, "Random networks")
+        return Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Draws:
+    trial: Trial
+    null: Null
+    sample: Sampler = field(repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A sampler is a closure, so another process makes its own."""
+        return _remade, (self.trial, self.null)
+
+
+def _remade(trial: Trial, null: Null) -> _Draws:
+    return _Draws(trial, null, null.sampler(trial.net))
+
+
+def _run_batch(draws: _Draws, seeds: Array) -> Outcomes:
+    drawing, searching = seeds.T.copy()
+    matrix, labels = draws.trial.search(draws.sample(drawing), searching)
+    scores = matrix.scores(labels)
+    return Outcomes(scores.q, scores.qr_prime, labels.max(axis=1) + 1)

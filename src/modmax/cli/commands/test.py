@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import modmax as mm
+from modmax.cli.options import EffortOption, GammaOption, NullOption, Running, parse_null
+from modmax.cli.output import Output
+from modmax.cli.reading import Reading
+from modmax.cli.testing import Testing
+
+
+def test(
+    file: Path,
+    /,
+    *,
+    null: NullOption = None,
+    gamma: GammaOption = None,
+    effort: EffortOption = "standard",
+    testing: Testing = Testing(),
+    reading: Reading = Reading(),
+    running: Running = Running(),
+    output: Output = Output(),
+) -> None:
+    """Test whether a network is more modular than chance.
+
+    Example: `modmax test web.csv --n-resamples 1000 -o results`
+
+    Parameters
+    ----------
+    file
+        A matrix, an edge list or a graph file.
+    """
+    inputs = [file, *reading.side_files()]
+    output.check(inputs)
+    net = reading.network(file)
+    model = {"null": parse_null(null), "gamma": gamma, "effort": effort}
+    with running.repeating() as repeat:
+        result = mm.significance(net, **model, **testing.library_options(), **repeat)
+    output.emit(result, inputs, show=["summary"])

@@ -1,0 +1,33 @@
+"""The options of a test against random networks."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from modmax.cli.options import parse_null
+
+
+@Parameter(name="*", group="Testing")
+@dataclass(frozen=True, kw_only=True)
+class Testing:
+    against: Annotated[
+        str | None,
+        Parameter(
+            help="The null that draws the random networks, with any parameters. By default degree "
+            "for binary and signed networks, strength for weighted ones, and one-factor for "
+            "correlation matrices."
+        ),
+    ] = None
+    n_resamples: Annotated[int, Parameter(help="How many networks are drawn.")] = 1000
+    alternative: Annotated[
+        Literal["greater", "less", "two-sided"],
+        Parameter(help="Ask whether the network is more modular than chance, less, or either."),
+    ] = "greater"
+    alpha: Annotated[float, Parameter(help="The level of significance.")] = 0.05
+    unipartite: Annotated[
+        bool, Parameter(help="Join a bipartite network's two sides, in the draws too.")
+    ] = False
+
+    def library_options(self) -> dict[str, Any]:
+        return vars(self) | {"against": parse_null(self.against)}
