@@ -1,0 +1,47 @@
+"""Many searches of one B, in batches, with the sums that score them."""
+
+from typing import get_args
+
+import numpy as np
+
+from modmax import _memory
+from modmax._parallel import batches
+from modmax._types import Array, Effort
+from modmax.analysis.consensus.votes import distinct_rows
+from modmax.errors import check_choice
+from modmax.matrix import ModularityMatrix
+from modmax.network import SparseLinks
+
+# A batch reads about this many entries of B: enough to dwarf Python's share, and few enough to
+# keep all threads busy to the end.
+_BATCH_WORK = 4e6
+_DESCENTS = {"quick": 1, "standard": 30, "thorough": 1000}
+
+
+def seed_batches(matrix: ModularityMatrix, effort: Effort, seeds: Array) -> list[Array]:
+    """The seeds of each task."""
+    check_choice("effort", effort, get_args(Effort))
+    links, size = matrix.terms.links, matrix.n_layers * matrix.n_nodes
+    kept_sparse = isinstance(links, SparseLinks) and matrix.terms.expected is None
+    work = 8 * len(links.as_sparse().targets) if kept_sparse else size * matrix.n_nodes
+    return batches(seeds, int(_BATCH_WORK / ((work + 100 * size) * _DESCENTS[effort])))
+
+
+def empty_labels(matrix: ModularityMatrix, n_runs: int) -> Array:
+    """Room for the labels of every run."""
+    shape = (matrix.n_layers, matrix.n_nodes) if matrix.multilayer else (matrix.n_nodes,)
+    n_bytes = 16.0 * n_runs * matrix.n_layers * matrix.n_nodes  # summaries work on copies
+    _memory.require(n_bytes, f"Keeping {n_runs:,} runs", "Use fewer runs.")
+    return np.empty((n_runs, *shape), np.int32)
+
+
+def sums_of(matrix: ModularityMatrix, labels: Array) -> Array:
+    """Runs × 3: ΣA, γΣP and the coupling inside modules. `q_raw` is the first − second + third."""
+    firsts, which = distinct_rows(labels)
+    sums = np.empty((len(firsts), 3))
+    for row, layers in zip(
+        sums, labels[firsts].reshape(len(sums), matrix.n_layers, -1), strict=True
+    ):
+        scores = matrix.scores(layers)
+        row[:] = scores.observed.sum(), scores.expected.sum(), matrix.coupled(layers)
+    return np.asarray(sums[which])
