@@ -1,0 +1,87 @@
+"""What the correlation nulls share: their checks, the network's scale, and batches of draws."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from modmax import _memory
+from modmax._types import Array
+from modmax.errors import InputError
+from modmax.network import DenseLinks, Network, to_dense
+from modmax.network.series import as_weights, cosines, normalize
+from modmax.nulls.base import Null, Sampler
+
+# Makes a column of length 1 for each node. Their inner products are one random correlation matrix.
+Columns: TypeAlias = Callable[[np.random.Generator], Array]
+
+
+@dataclass(frozen=True)
+class CorrelationNull(Null):
+    """A null that suits correlation matrices only."""
+
+    def check(self, net: Network) -> None:
+        if not net.correlation:
+            raise InputError(
+                f"The {self.label} null is for correlation matrices, and this network was not "
+                'taken for one. If it is, set correlation to "pearson" or "fisher".'
+            )
+        if net.n_nodes < 4:
+            raise InputError(f"The {self.label} null needs 4 nodes or more, not {net.n_nodes}.")
+        _memory.require(64.0 * net.n_nodes**2, f"The {self.label} null on {net.n_nodes:,} nodes")
+
+    def n_frames(self, net: Network) -> int:
+        if net.n_samples is None:
+            raise InputError(
+                f"The {self.label} null needs the length of the series that were correlated. "
+                "Set n_samples (--n-samples), or start from the series with mm.correlate."
+            )
+        return net.n_samples
+
+
+def sampler_of(net: Network, columns: Columns) -> Sampler:
+    n, fisher = net.n_nodes, net.correlation == "fisher"
+
+    def sample(seeds: Array) -> DenseLinks:
+        drawn = np.empty((len(seeds), n, n))
+        for matrix, seed in zip(drawn, seeds, strict=True):
+            cosines(columns(np.random.default_rng(seed)), fisher, out=matrix)
+        return DenseLinks(drawn, symmetric=True)
+
+    return sample
+
+
+def pearson(net: Network) -> Array:
+    """The network's correlations as r, with their diagonal of 1."""
+    matrix = to_dense(net.weights).astype(np.float64)
+    if net.correlation == "fisher":
+        np.tanh(matrix, out=matrix)
+    np.fill_diagonal(matrix, 1)
+    return matrix
+
+
+def root_of(correlations: Array) -> Array:
+    """Unit columns with these inner products, less any eigenmodes that are not above 0."""
+    values, vectors = np.linalg.eigh(correlations)
+    kept = values > 1e-10
+    return normalize(np.ascontiguousarray((vectors[:, kept] * np.sqrt(values[kept])).T))
+
+
+def on_scale(net: Network, correlations: Array) -> Array:
+    """A matrix of r as weights of this network, in place."""
+    return as_weights(correlations, net.correlation == "fisher")
+
+
+def pairs(matrix: Array) -> Array:
+    """The value of each pair of nodes, once."""
+    values: Array = matrix[~np.tri(len(matrix), dtype=bool)]
+    return values
+
+
+def check_range(option: str, value: object, low: float, high: float) -> None:
+    """Refuse a parameter that is set, but not to a number from `low` to `high`."""
+    if value is not None and not (
+        isinstance(value, int | float | np.number) and low <= float(value) <= high
+    ):
+        raise InputError(f"{option} must be a number from {low:g} to {high:g}, not {value!r}.")

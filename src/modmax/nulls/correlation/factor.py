@@ -1,0 +1,110 @@
+"""One signal that all nodes share, and nothing else: the default test of a correlation matrix.
+
+A draw keeps the estimated signal and its loadings, and replaces only what is left of the series.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from modmax._types import Array
+from modmax.network import Network
+from modmax.network.series import normalize, unit_columns
+from modmax.nulls.base import Sampler
+from modmax.nulls.correlation import residuals
+from modmax.nulls.correlation.base import (
+    CorrelationNull,
+    check_range,
+    on_scale,
+    pearson,
+    root_of,
+    sampler_of,
+)
+
+# A factor is global if |Σ loadings| / Σ|loadings| reaches this. Below it, the factor sets two
+# groups of nodes against each other, and those are modules.
+_ONE_SIDED = 1 / 3
+# The mean of independent unit series has variance 1 / N. Under this share of that, it was removed.
+_REGRESSED = 0.5
+
+
+class Signal(NamedTuple):
+    """The global signal, as a weighted sum of the standardised series that has variance 1."""
+
+    weights: Array
+    loadings: Array
+    axis: Array  # the unit vector over nodes along which their standardised residuals cancel
+    regressed: bool = False
+
+
+@dataclass(frozen=True)
+class OneFactor(CorrelationNull):
+    """A fitted global signal plus independent residuals, as long and as slow as the observed."""
+
+    name = "one-factor"
+    hypothesis = "a global signal plus independent noise"
+
+    # Without the series: the most that the noise may correlate from one frame to the next.
+    autocorrelation: float = 0.95
+
+    def __post_init__(self) -> None:
+        check_range("autocorrelation", self.autocorrelation, 0, 0.9999)
+
+    def expected(self, net: Network) -> Array:
+        _, loadings, axis, _ = global_signal(pearson(net))
+        cancelling = axis * np.sqrt((1 - loadings**2) / (1 - axis**2))
+        return on_scale(net, np.outer(loadings, loadings) - np.outer(cancelling, cancelling))
+
+    def sampler(self, net: Network) -> Sampler:
+        frames, correlations = self.n_frames(net), pearson(net)
+        weights, loadings, axis, regressed = global_signal(correlations)
+        units = root_of(correlations) if net.series is None else unit_columns(net.series)
+        shared = np.outer(units @ weights, loadings)
+        rest = normalize(units - shared)
+        if net.series is None:
+            noise = residuals.rotated(rest, axis, frames, self.autocorrelation)
+        else:
+            noise = residuals.rephased(rest, axis)
+        if regressed:
+            noise, shared = (
+                residuals.with_leftover(noise, rest, axis),
+                np.pad(shared, [(0, 1), (0, 0)]),
+            )
+        sizes = np.sqrt(1 - loadings**2)
+
+        def columns(rng: np.random.Generator) -> Array:
+            drawn = normalize(noise(rng))
+            drawn *= sizes
+            drawn += shared
+            return normalize(drawn)
+
+        return sampler_of(net, columns)
+
+
+def global_signal(correlations: Array) -> Signal:
+    """The leading factor where it is global, and otherwise the mean of the series."""
+    n, total = len(correlations), max(float(correlations.sum()), 0.0)
+    regressed = total < _REGRESSED * n
+    factor = np.zeros(n) if regressed else _leading_factor(correlations)
+    if abs(factor.sum()) <= _ONE_SIDED * np.abs(factor).sum():
+        # Loadings fitted to the mean of slow noise would follow that noise, so they stay even.
+        weights = np.full(n, total**-0.5 if total > 1e-9 else 0.0)
+        return Signal(weights, np.full(n, total**0.5 / n), np.full(n, n**-0.5), regressed)
+    weights, axis = factor / (1 - factor**2), factor / np.sqrt(1 - factor**2)
+    weights /= np.sqrt(weights @ correlations @ weights)
+    return Signal(weights, (correlations @ weights).clip(-1, 1), axis / np.linalg.norm(axis))
+
+
+def _leading_factor(correlations: Array) -> Array:
+    """The loadings whose products fit the correlations off the diagonal, by least squares."""
+    from scipy.linalg import eigh
+
+    n = len(correlations)
+    between = correlations - np.eye(n)
+    value, vector = eigh(between, subset_by_index=(n - 1, n - 1))
+    factor: Array = vector[:, 0] * np.sqrt(value.clip(0))
+    for _ in range(20):
+        others = np.maximum(factor @ factor - factor**2, 1e-12)
+        factor = ((factor + between @ factor / others) / 2).clip(-0.995, 0.995)
+    return factor

@@ -1,0 +1,41 @@
+"""The part of a correlation matrix that neither noise nor a global mode explains."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from modmax._types import Array
+from modmax.network import Network, to_dense
+from modmax.nulls.correlation.base import CorrelationNull, check_range, on_scale, pearson
+
+
+@dataclass(frozen=True)
+class RandomMatrix(CorrelationNull):
+    """The largest eigenmode and those that white noise could give; B keeps the others."""
+
+    name = "random-matrix"
+    citation = "MacMahon and Garlaschelli (2015)"
+
+    edge: float | None = None  # the largest eigenvalue of the noise
+
+    def __post_init__(self) -> None:
+        check_range("edge", self.edge, 0, np.inf)
+
+    def fit(self, net: Network) -> Self:
+        if self.edge is not None:
+            return self
+        n, frames = net.n_nodes, self.n_frames(net)
+        unexplained = max(0.0, 1 - np.linalg.eigvalsh(pearson(net))[-1] / n)
+        return replace(self, edge=float(unexplained * (1 + np.sqrt(n / frames)) ** 2))
+
+    def expected(self, net: Network) -> Array:
+        correlations = pearson(net)
+        values, vectors = np.linalg.eigh(correlations)
+        kept = np.flatnonzero(values[:-1] > self.fit(net).parameters["edge"])
+        if not len(kept):  # B must be exactly 0, or the search finds modules in its rounding
+            return to_dense(net.weights).astype(np.float64)
+        modes = vectors[:, kept] * np.sqrt(values[kept])
+        structure = modes @ modes.T
+        expected: Array = on_scale(net, correlations - structure) - np.diag(structure.diagonal())
+        return expected

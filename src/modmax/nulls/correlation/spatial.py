@@ -1,0 +1,231 @@
+"""Correlation that follows from distance alone."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from modmax._types import Array
+from modmax.errors import InputError, check_count
+from modmax.network import Network
+from modmax.network.series import normalize, unit_columns
+from modmax.nulls.base import Sampler
+from modmax.nulls.correlation.base import (
+    CorrelationNull,
+    check_range,
+    on_scale,
+    pairs,
+    pearson,
+    root_of,
+    sampler_of,
+)
+
+_BINS = 100
+
+
+@dataclass(frozen=True)
+class SpatialField(CorrelationNull):
+    """Gaussian series whose true correlations a subclass derives from the distances."""
+
+    def correlations(self, distances: Array, observed: Array) -> Array:
+        """The model's matrix, with its diagonal of 1, once the parameters are fitted."""
+        raise NotImplementedError
+
+    def check(self, net: Network) -> None:
+        super().check(net)
+        if net.distances is None:
+            raise InputError(f"The {self.label} null needs coords or distances.")
+
+    def expected(self, net: Network) -> Array:
+        root = self._root(net)
+        return on_scale(net, root.T @ root)
+
+    def sampler(self, net: Network) -> Sampler:
+        root, n = self._root(net), net.n_nodes
+        # A row per Fourier coefficient, as large as the series have it; white noise has all alike.
+        sizes = np.ones(self.n_frames(net) - 1) if net.series is None else _amplitudes(net.series)
+
+        def columns(rng: np.random.Generator) -> Array:
+            return normalize((rng.standard_normal((len(sizes), n)) * sizes[:, None]) @ root)
+
+        return sampler_of(net, columns)
+
+    def _root(self, net: Network) -> Array:
+        """Unit columns whose inner products are the model's correlations."""
+        return root_of(self.fit(net).correlations(_distances(net), pearson(net)))
+
+
+@dataclass(frozen=True)
+class Correlogram(SpatialField):
+    """Correlation far + (near − far) / (1 + (D / scale)²), fitted by least squares."""
+
+    name = "correlogram"
+    hypothesis = "correlation that falls with distance"
+    citation = "after Bellec et al. (2006)"
+
+    near: float | None = None
+    far: float | None = None
+    scale: float | None = None  # the distance at which correlation has fallen halfway
+
+    def __post_init__(self) -> None:
+        check_range("far", self.far, 0, 1)
+        check_range("near", self.near, self.far or 0, 1)
+        check_range("scale", self.scale, 1e-100, 1e100)
+
+    def fit(self, net: Network) -> Self:
+        from scipy.optimize import least_squares
+
+        if None not in (self.near, self.far, self.scale):
+            return self
+        distances = _distances(net)
+        bins = _Bins.of(distances)
+        lengths, observed = bins.means(distances), bins.means(pearson(net))
+
+        def model(unit: Array) -> Self:
+            """Any point of the unit cube gives parameters that keep the matrix definite."""
+            highest = 1 if self.near is None else self.near
+            far = unit[0] * highest if self.far is None else self.far
+            near = far + unit[1] * (1 - far) if self.near is None else self.near
+            scale = self.scale or lengths[-1] * 1000 ** unit[2] / 300
+            return replace(self, near=min(float(near), 1.0), far=float(far), scale=float(scale))
+
+        def errors(unit: Array) -> Array:
+            return np.asarray((model(unit)._at(lengths) - observed) * np.sqrt(bins.counts))
+
+        fits = (least_squares(errors, [0.1, 0.5, start], bounds=(0, 1)) for start in (0.3, 0.7))
+        return model(min(fits, key=lambda fit: fit.cost).x)
+
+    def correlations(self, distances: Array, observed: Array) -> Array:
+        matrix = self._at(distances)
+        np.fill_diagonal(matrix, 1)
+        return matrix
+
+    def _at(self, distances: Array) -> Array:
+        near, far, scale = (self.parameters[name] for name in ("near", "far", "scale"))
+        return np.asarray(far + (near - far) / (1 + (distances / scale) ** 2))
+
+
+@dataclass(frozen=True)
+class SpatialSmoothing(SpatialField):
+    """Independent series mixed by W = exp(−βD), with β fitted by least squares."""
+
+    name = "spatial-smoothing"
+    hypothesis = "spatially smoothed noise"
+    citation = "Zamani Esfahlani et al. (2020)"
+
+    beta: float | None = None
+
+    def __post_init__(self) -> None:
+        check_range("beta", self.beta, 1e-100, 1e100)
+
+    def fit(self, net: Network) -> Self:
+        from scipy.optimize import minimize_scalar
+
+        if self.beta is not None:
+            return self
+        distances, observed = _distances(net), pearson(net)
+
+        def error(log_beta: float) -> float:
+            return float(np.sum((_smoothed(distances, np.exp(log_beta)) - observed) ** 2))
+
+        # The error is flat at both ends, so a grid finds the valley first.
+        grid = np.linspace(np.log(0.1 / distances.max()), np.log(20 / _spacing(distances)), 10)
+        best, step = min(grid, key=error), grid[1] - grid[0]
+        fit = minimize_scalar(error, bounds=(best - step, best + step), options={"xatol": 1e-4})
+        return replace(self, beta=float(np.exp(fit.x)))
+
+    def correlations(self, distances: Array, observed: Array) -> Array:
+        return _smoothed(distances, self.parameters["beta"])
+
+
+@dataclass(frozen=True)
+class Variogram(SpatialField):
+    """Each frame is a sum of random maps, smoothed at several scales to match the variogram."""
+
+    name = "variogram"
+    hypothesis = "random maps with the same spatial variogram"
+    citation = "after Burt et al. (2020)"
+
+    n_scales: int = 10
+    nugget: float | None = None  # the share of variance that is not smoothed at all
+
+    def __post_init__(self) -> None:
+        check_count("n_scales", self.n_scales)
+        check_range("nugget", self.nugget, 0, 1)
+
+    def fit(self, net: Network) -> Self:
+        if self.nugget is not None:
+            return self
+        shares = self._shares(_distances(net), pearson(net))
+        return replace(self, nugget=min(float(shares[-1]), 1.0))
+
+    def correlations(self, distances: Array, observed: Array) -> Array:
+        shares = self._shares(distances, observed)
+        matrix = np.zeros_like(distances)
+        for share, beta in zip(shares[:-1], self._betas(distances), strict=True):
+            if share > 0:
+                matrix += share * _smoothed(distances, beta)
+        np.fill_diagonal(matrix, 1)
+        return matrix
+
+    def _betas(self, distances: Array) -> Array:
+        """From a smoothing that hardly reaches a neighbour to one that makes a map constant."""
+        widths = np.geomspace(_spacing(distances) / 4, distances.max() / 3, self.n_scales)
+        return np.append(1 / widths, 0.0)
+
+    def _shares(self, distances: Array, observed: Array) -> Array:
+        """The variance of each scale, and then the nugget. The variogram is 1 − r by distance."""
+        from scipy.optimize import nnls
+
+        bins = _Bins.of(distances)
+        curves = [bins.means(_smoothed(distances, beta)) for beta in self._betas(distances)]
+        weights = np.sqrt(bins.counts / bins.counts.sum())
+        design = np.column_stack([*curves, np.zeros(len(weights))]) * weights[:, None]
+        # Heavy rows hold the sum of the shares at 1, and the nugget where it is given.
+        rows, totals = [np.ones(len(curves) + 1)], [1.0]
+        if self.nugget is not None:
+            rows, totals = [*rows, np.eye(len(curves) + 1)[-1]], [*totals, self.nugget]
+        target = np.append(bins.means(observed) * weights, 1e3 * np.array(totals))
+        shares: Array = nnls(np.vstack([design, 1e3 * np.array(rows)]), target)[0]
+        return np.asarray(shares / shares.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class _Bins:
+    """Pairs of nodes in distance bins of equal width, without the empty ones."""
+
+    of_pair: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, distances: Array) -> "_Bins":
+        places = (pairs(distances) * (_BINS / distances.max())).astype(np.intp)
+        counts = np.bincount(places)
+        return cls((np.cumsum(counts > 0) - 1)[places], counts[counts > 0])
+
+    def means(self, matrix: Array) -> Array:
+        return np.asarray(np.bincount(self.of_pair, pairs(matrix)) / self.counts)
+
+
+def _distances(net: Network) -> Array:
+    assert net.distances is not None
+    return net.distances
+
+
+def _spacing(distances: Array) -> float:
+    """The usual distance from a node to the nearest other."""
+    return float(np.median(np.where(distances > 0, distances, np.inf).min(axis=1)))
+
+
+def _smoothed(distances: Array, beta: float) -> Array:
+    """The correlations of independent series after mixing by exp(−βD)."""
+    # The floor keeps products out of the subnormal range, where they are very slow.
+    mixing = normalize(np.exp(np.maximum(-beta * distances, -200)))
+    return np.asarray(mixing.T @ mixing)
+
+
+def _amplitudes(series: Array) -> Array:
+    """The size of each real and imaginary Fourier coefficient, over all nodes."""
+    sizes = np.linalg.norm(np.fft.rfft(unit_columns(series), axis=0)[1:], axis=1)
+    sizes = np.repeat(sizes, 2)[: len(series) - 1]
+    return sizes[sizes > 1e-6 * sizes.max()]
