@@ -66,7 +66,7 @@ def modularity_matrix(
         terms = Terms.joined([each.terms(data.links.select(t), [net]) for t, (each, net) in layers])
     if not terms.normaliser.any():
         raise InputError(
-            'Every weight is negative, and the signed null divides by the positive ones. '
+            "Every weight is negative, and the signed null divides by the positive ones. "
             'Use "gomez".'
         )
     matrix = ModularityMatrix.of(

@@ -168,7 +168,7 @@ class ModularityMatrix:
         if self.multilayer:
             shape = (self.n_layers, self.n_nodes)
             present = np.ones(shape, bool) if self.missing is None else ~self.missing
-            coupled = (self.problem, self.layer_weights, present, effort)
+            coupled = (self.problem, self.layer_weights, present, self.q_raw, effort)
             return np.stack([search.search_coupled(*coupled, seed) for seed in seeds])
         labels = search.search_layers(self.problem, search.plan_for(self.problem, effort), seeds)
         if self.missing is not None:
@@ -177,7 +177,7 @@ class ModularityMatrix:
         return labels
 
     def scores(self, labels: Array) -> Scores:
-        """The sums by layer, in float64, for `int32` labels of layers × nodes."""
+        """Float64 sums for `int32` labels: layers × nodes, or runs × nodes of one layer."""
         terms = self.terms
         positive, negative = terms.links.inside(labels)
         observed = positive - (negative if terms.negative is None else terms.negative * negative)

@@ -1,5 +1,6 @@
 """The search for modules. Arrays go in and labels come out; it knows nothing of networks."""
 
+from modmax.search.coupled import coupling_inside, search_coupled
 from modmax.search.effort import LOUVAIN, plan_for
 from modmax.search.labels import by_size
 from modmax.search.problem import DenseProblem, Problem, SparseProblem
@@ -11,6 +12,8 @@ __all__ = [
     "Problem",
     "SparseProblem",
     "by_size",
+    "coupling_inside",
     "plan_for",
+    "search_coupled",
     "search_layers",
 ]

@@ -27,6 +27,7 @@ def search_dense(
     for run in range(len(seeds)):
         base = Dense(sizes[0], values[layers[run]].reshape(n * n), *shared)
         part.random[0] = seeds[run]
+        copy(labels[run], pool[0], n)
         search(
             Ladder(base, odd, even, groups, above),
             part,
@@ -76,6 +77,7 @@ def search_sparse(
         even = Sparse(sizes[2], rows[1], ends[1], heft[1], factors[2], factors[3], *shared)
         reading = np.float64(8 * n + np.int64(base.starts[n]) - np.int64(base.starts[0]))
         part.random[0], part.tally[0].tolerance = seeds[run], 1e-14 * reading
+        copy(labels[run], pool[0], n)
         search(Ladder(base, odd, even, groups, above), part, plan, reading, pool, scores, stop)
         if attracts:  # unlinked nodes may then belong together
             renumber(pool[0], n, groups.firsts)
@@ -90,9 +92,16 @@ def search_sparse(
 @inner
 def _plan(settings: Array) -> Plan:
     """A plan travels as an array, since Numba takes microseconds to type a named tuple."""
-    height, refining, scattering, first_trials, trials, repeats, last_repeats = settings
+    height, refining, scattering, first_trials, trials, repeats, last, resuming = settings
     return Plan(
-        int(height), refining > 0, scattering > 0, first_trials, trials, repeats, int(last_repeats)
+        int(height),
+        refining > 0,
+        scattering > 0,
+        first_trials,
+        trials,
+        repeats,
+        int(last),
+        resuming > 0,
     )
 
 

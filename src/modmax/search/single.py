@@ -15,15 +15,24 @@ from modmax.search.tournament import Plan
 _LONG = 2e7  # entries of B to read; more than this takes long enough to want Ctrl-C
 
 
-def search_layers(problem: Problem, plan: Plan, seeds: Array, layers: Array | None = None) -> Array:
+def search_layers(
+    problem: Problem,
+    plan: Plan,
+    seeds: Array,
+    layers: Array | None = None,
+    start: Array | None = None,
+) -> Array:
     """One partition per seed, as runs × nodes. Run r searches layer `layers[r]`.
 
     By default the only layer is searched once per seed, or each layer once with its own seed.
+    With labels to `start` from, the result is at least as good as they are.
     """
     n_layers, n_nodes = shape_of(problem)
     if layers is None:
         layers = np.arange(len(seeds)) if n_layers > 1 else np.zeros(len(seeds), np.int64)
     labels, stop = np.empty((len(seeds), n_nodes), np.int32), np.zeros(1, np.bool_)
+    if start is not None:
+        labels[:], plan = start, plan._replace(resuming=True)
     arguments = (*problem[:-1], layers, seeds, np.array(plan, np.float64), stop, labels)
     run: Callable[..., None]
     if isinstance(problem, DenseProblem):

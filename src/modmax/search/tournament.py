@@ -35,6 +35,7 @@ class Plan(NamedTuple):
     trials: float  # that of later descents
     repeats: float  # further descents after a meeting, per round that it is from the start
     last_repeats: int  # and after the last meeting
+    resuming: bool = False  # whether the first descent starts from the labels in `pool[0]`
 
 
 @inner
@@ -52,7 +53,7 @@ def search(
     unit = reading / n**0.3
     top = 0  # the pool is a stack of the partitions that still wait for their match
     for entrant in range(1, 2**plan.height + 1):
-        origin = AFRESH
+        origin = FROM_LABELS if plan.resuming and entrant == 1 else AFRESH
         if plan.scattering and entrant % 2 == 0:  # greedy starts all miss the same optima
             origin, n_modules = FROM_LABELS, 2 + below(part.random, int(2 * np.sqrt(n)))
             for node in range(n):

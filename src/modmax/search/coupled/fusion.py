@@ -1,0 +1,83 @@
+"""Improve a partition of coupled layers with the help of another.
+
+The pieces that both keep together become the nodes of a small single-layer problem. Its search
+merges and splits modules, and matches them between layers, all by their exact effect on Q.
+"""
+
+import numpy as np
+
+from modmax._types import Array
+from modmax.search.coupled.layers import Layers, next_seeds
+from modmax.search.coupled.pieces import between_groups, connected_pieces, share_labels
+from modmax.search.problem import DenseProblem
+from modmax.search.single import search_layers
+from modmax.search.tournament import Plan
+
+MOST_GROUPS = 1500  # in one single-layer problem
+_BATCH = 600  # pieces that are set free at a time
+
+
+def fuse(layers: Layers, labels: Array, proposal: Array, plan: Plan, random: Array) -> Array:
+    """Labels that are at least as good as `labels`."""
+    pieces = connected_pieces(layers.coupling, labels, proposal)
+    n_pieces = int(pieces.max()) + 1
+    modules = np.empty(n_pieces + 1, np.int32)  # by piece; the last is for absent nodes
+    modules[pieces], modules[-1] = labels, -1
+    n_batches = min(-(-n_pieces // _BATCH), 4 * len(labels))
+    batches = np.array_split(np.arange(n_pieces), n_batches)
+    for free in batches if n_batches == 1 else [*batches, np.arange(0)]:
+        modules[:-1] = _regroup(layers, pieces, modules[:-1], free, plan, random)
+    fused: Array = modules[pieces]
+    share_labels(fused)
+    return fused
+
+
+def _regroup(
+    layers: Layers, pieces: Array, modules: Array, free: Array, plan: Plan, random: Array
+) -> Array:
+    """New modules for the pieces. Those that are not `free` stay with the rest of their module."""
+    modules = np.unique(modules, return_inverse=True)[1]
+    n_modules = int(modules.max()) + 1
+    keys = modules.copy()
+    keys[free] = n_modules + np.arange(len(free))
+    chosen = _fitting(modules, keys, free, random)
+    if not chosen.any():
+        return modules
+    keys, firsts, groups = np.unique(keys[chosen], return_index=True, return_inverse=True)
+    group_of = np.full(len(modules) + 1, len(keys), np.uint32)
+    group_of[:-1][chosen] = groups
+    held = np.searchsorted(keys, n_modules) if len(free) else 0  # these groups come first
+    grouped = group_of[pieces]
+    counted = ((grouped >= held) & (grouped < len(keys))).any(axis=1)
+    between = between_groups(layers, grouped, len(keys), counted)
+    # Layers without a free piece were skipped, so the sums between held groups are incomplete.
+    between[:held, :held] = -np.abs(between[held:]).sum() * (1 - np.eye(held))
+    start = np.unique(modules[chosen][firsts], return_inverse=True)[1]
+    found = search_between(between, plan, random, start)
+    # The search rounds to float32, whose error a strong coupling can make larger than its gain.
+    together, before = found[:, None] == found, start[:, None] == start
+    if between[together & ~before].sum() > between[before & ~together].sum():
+        modules[chosen] = n_modules + found[groups]
+    return modules
+
+
+def _fitting(modules: Array, keys: Array, free: Array, random: Array) -> Array:
+    """The pieces to search: all, or those of as many modules as fit, the freed ones first.
+
+    Leaving out whole modules is exact, since Q is a sum over modules.
+    """
+    groups = np.bincount(modules[np.unique(keys, return_index=True)[1]])
+    if groups.sum() <= MOST_GROUPS:
+        return np.ones(len(modules), bool)
+    freed = np.isin(np.arange(len(groups)), modules[free])
+    order = np.lexsort([next_seeds(random, len(groups)), -np.bincount(modules), ~freed])
+    return np.isin(modules, order[np.cumsum(groups[order]) <= MOST_GROUPS])
+
+
+def search_between(between: Array, plan: Plan, random: Array, start: Array | None = None) -> Array:
+    """A partition of groups, given ΣB between them."""
+    values = np.empty((1, *between.shape), np.float32)
+    np.divide(between, 1e-3 * between.max() or 1.0, out=values[0], casting="same_kind")
+    problem = DenseProblem(values, np.ones(1))
+    labels: Array = search_layers(problem, plan, next_seeds(random, 1), start=start)[0]
+    return labels

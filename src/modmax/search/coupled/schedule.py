@@ -1,0 +1,125 @@
+"""The order of steps in a search of coupled layers: a tournament, as for one layer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from modmax._types import Array, Effort
+from modmax.search.coupled.columns import move_columns
+from modmax.search.coupled.fusion import MOST_GROUPS, fuse, search_between
+from modmax.search.coupled.layers import Layers, next_seeds
+from modmax.search.coupled.pieces import between_groups, connected_pieces
+from modmax.search.effort import LOUVAIN, plan_for
+from modmax.search.labels import by_size
+from modmax.search.problem import DenseProblem, Problem, SparseProblem, scaled_sparse
+from modmax.search.single import search_layers
+from modmax.search.tournament import Plan
+
+_LEIDEN = LOUVAIN._replace(refining=True, first_trials=0.3)
+_TOURNAMENT = _LEIDEN._replace(height=2, trials=0.3, last_repeats=1)
+
+
+def search_coupled(
+    problem: Problem,
+    coupling: Array,
+    present: Array,
+    quality: Callable[[Array], float],
+    effort: Effort,
+    seed: np.uint64,
+) -> Array:
+    """Labels of layers × nodes, numbered by size. Nodes that are not `present` get -1.
+
+    `quality` gives the `q_raw` of such labels.
+    """
+    layers = Layers.of(problem, coupling, present)
+    random = np.array([seed], np.uint64)
+    if coupling.any():
+        plan = _LEIDEN if effort == "quick" else _TOURNAMENT
+        labels = _Search(problem, layers, random, quality, plan).run(effort)
+    else:
+        found = search_layers(problem, plan_for(problem, effort), next_seeds(random, len(present)))
+        labels = np.where(present, found, -1)
+    # Modules that no layer and no tie joins may share a label by chance; tell them apart.
+    labels = connected_pieces(coupling, labels, labels)
+    by_size(labels.reshape(1, -1))
+    return labels
+
+
+@dataclass(frozen=True)
+class _Search:
+    problem: Problem
+    layers: Layers
+    random: Array
+    quality: Callable[[Array], float]
+    plan: Plan  # for the single-layer problems along the way
+
+    def run(self, effort: Effort) -> Array:
+        height = 0 if effort == "quick" else self._height(effort)
+        labels = self._winner(height, whole=True)
+        for _ in range(1 if effort == "quick" else 2):
+            labels = self._fused(labels, self._layer_by_layer())
+        move_columns(self.layers, labels, self.random, 2 if effort == "quick" else 20)
+        return labels
+
+    def _height(self, effort: Effort) -> int:
+        """Small problems can afford more entrants."""
+        layers = self.layers
+        dense = isinstance(self.problem, DenseProblem)
+        entries = layers.values.size if dense else 8 * (len(layers.targets) + layers.present.size)
+        entries += np.count_nonzero(layers.coupling) * layers.present.shape[1] // 4
+        height = (5, 3, 2, 0)[sum(entries > size for size in (2e5, 5e6, 3e7))]
+        return height + 3 * (effort == "thorough")
+
+    def _winner(self, height: int, whole: bool) -> Array:
+        if height == 0:
+            labels = self._same_in_all_layers(whole)
+            move_columns(self.layers, labels, self.random, 2)
+            return labels
+        first, second = self._winner(height - 1, whole), self._winner(height - 1, whole=False)
+        labels = self._fused(*sorted((first, second), key=self.quality, reverse=True))
+        return self._fused(labels, self._layer_by_layer()) if height > 1 else labels
+
+    def _fused(self, labels: Array, proposal: Array) -> Array:
+        labels = fuse(self.layers, labels, proposal, self.plan, self.random)
+        move_columns(self.layers, labels, self.random, 2)
+        return labels
+
+    def _layer_by_layer(self) -> Array:
+        """Each layer's own partition. Single nodes are the columns' business, and share a label."""
+        n_layers, n_nodes = self.layers.present.shape
+        labels = search_layers(self.problem, LOUVAIN, next_seeds(self.random, n_layers))
+        labels += np.arange(n_layers, dtype=np.int32)[:, None] * n_nodes
+        labels[np.bincount(labels.ravel())[labels] == 1] = -1
+        return labels
+
+    def _same_in_all_layers(self, whole: bool) -> Array:
+        """The partition of the summed layers: of all, or of a random number of them."""
+        present = self.layers.present
+        n_layers, n_nodes = present.shape
+        rng = np.random.default_rng(next_seeds(self.random, 1))
+        count = n_layers if whole else int(n_layers ** rng.random())
+        order = np.arange(n_layers) if self.layers.chain else rng.permutation(n_layers)
+        counted = np.zeros(n_layers, bool)
+        counted[order[rng.integers(n_layers - count + 1) :][:count]] = True
+        if isinstance(self.problem, SparseProblem) and n_nodes > MOST_GROUPS // 3:
+            summed = _summed_sparse(self.problem, counted)
+            labels = search_layers(summed, self.plan, next_seeds(self.random, 1))[0]
+        else:
+            columns = np.where(present, np.arange(n_nodes), n_nodes).astype(np.uint32)
+            between = between_groups(self.layers, columns, n_nodes, counted)
+            labels = search_between(between, self.plan, self.random)
+        return np.where(present, labels, -1)
+
+
+def _summed_sparse(problem: SparseProblem, counted: Array) -> SparseProblem:
+    """The sum of layers, with the rank-one expectation that has the same row sums."""
+    n_nodes, units = problem.left.shape[1], problem.units * counted
+    shape = (len(units) * n_nodes, n_nodes)
+    rows = sparse.csr_array((problem.weights, problem.targets, problem.starts), shape=shape)
+    links = sparse.csr_array(sparse.kron(units[None], sparse.eye_array(n_nodes), "csr") @ rows)
+    expected = np.einsum("t,tnr,tr->n", units, problem.left, problem.right.sum(axis=1)).clip(0)
+    factor, gamma = expected[None, :, None], np.array([1 / (expected.sum() or 1.0)])
+    starts, targets = links.indptr.astype(np.uint32), links.indices.astype(np.uint32)
+    return SparseProblem(*scaled_sparse(starts, targets, links.data, factor, factor, gamma))
