@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from modmax.analysis.null_check import check_null as check_null
     from modmax.analysis.null_effect import null_effect as null_effect
     from modmax.analysis.significance import significance as significance
+    from modmax.analysis.survey import Survey as Survey
     from modmax.analysis.survey import survey as survey
     from modmax.analysis.sweep import sweep as sweep
     from modmax.matrix import ModularityMatrix as ModularityMatrix
@@ -61,7 +62,7 @@ _HOMES = {
     "analysis.null_check": ("check_null",),
     "analysis.null_effect": ("null_effect",),
     "analysis.significance": ("significance",),
-    "analysis.survey": ("survey",),
+    "analysis.survey": ("Survey", "survey"),
     "analysis.sweep": ("sweep",),
     "matrix": ("ModularityMatrix", "modularity_matrix"),
     "measures.agreement": ("match", "similarity"),

@@ -77,13 +77,14 @@ def sparse_diagonals(starts: Array, targets: Array, weights: Array, n_nodes: int
 @kernel
 def dense_inside(array: Array, labels: Array, symmetric: bool) -> Array:
     n_layers, n_nodes, _ = array.shape
-    sums = np.zeros((2, n_layers))
-    for t in range(n_layers):
+    sums = np.zeros((2, len(labels)))
+    for t in range(len(labels)):
+        matrix = array[t % n_layers]
         for i in range(n_nodes):
             stop = i if symmetric else n_nodes
-            positive, negative = _by_sign_inside(array[t, i, :stop], labels[t], labels[t, i])
+            positive, negative = _by_sign_inside(matrix[i, :stop], labels[t], labels[t, i])
             if symmetric:
-                loop = np.float64(array[t, i, i])
+                loop = np.float64(matrix[i, i])
                 positive, negative = 2 * positive + max(loop, 0.0), 2 * negative - min(loop, 0.0)
             sums[0, t] += positive
             sums[1, t] += negative
@@ -92,13 +93,14 @@ def dense_inside(array: Array, labels: Array, symmetric: bool) -> Array:
 
 @kernel
 def sparse_inside(starts: Array, targets: Array, weights: Array, labels: Array) -> Array:
-    n_layers, n_nodes = labels.shape
-    sums = np.zeros((2, n_layers))
-    for t in range(n_layers):
+    n_nodes = labels.shape[1]
+    sums = np.zeros((2, len(labels)))
+    for t in range(len(labels)):
+        first = t * n_nodes % (len(starts) - 1)
         positive = negative = 0.0
         for i in range(n_nodes):
             module = labels[t, i]
-            for link in range(starts[t * n_nodes + i], starts[t * n_nodes + i + 1]):
+            for link in range(starts[first + i], starts[first + i + 1]):
                 weight = weights[link] * (labels[t, targets[link]] == module)
                 size = abs(weight)
                 positive += size + weight

@@ -98,13 +98,14 @@ def _joined_links(parts: Sequence[Links]) -> Links:
 @kernel
 def _factors_inside(left: Array, right: Array, labels: Array) -> Array:
     n_layers, n_nodes, rank = left.shape
-    inside, totals = np.zeros(n_layers), np.zeros(labels.max() + 2)
-    for t in range(n_layers):
+    inside, totals = np.zeros(len(labels)), np.zeros(labels.max() + 2)
+    for row in range(len(labels)):
+        t = row % n_layers
         for r in range(rank):
             for node in range(n_nodes):
-                totals[labels[t, node] + 1] += right[t, node, r]
+                totals[labels[row, node] + 1] += right[t, node, r]
             for node in range(n_nodes):
-                inside[t] += left[t, node, r] * totals[labels[t, node] + 1]
+                inside[row] += left[t, node, r] * totals[labels[row, node] + 1]
             for node in range(n_nodes):
-                totals[labels[t, node] + 1] = 0.0
+                totals[labels[row, node] + 1] = 0.0
     return inside
