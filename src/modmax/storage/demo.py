@@ -7,8 +7,8 @@ from modmax.errors import InputError, listing
 from modmax.storage.atomic import check_writable, write_atomically
 
 
-def write_examples(folder: Path) -> list[Path]:
-    """Write those example files that `folder` lacks, and list all. No file is replaced."""
+def write_examples(folder: Path) -> None:
+    """Write those example files that `folder` lacks. No file is replaced."""
     check_writable(folder)
     files = {folder / name: text.encode() for name, text in example_files().items()}
     present = {path for path in files if path.exists()}
@@ -19,4 +19,3 @@ def write_examples(folder: Path) -> list[Path]:
         )
     for path in files.keys() - present:
         write_atomically(path, files[path])
-    return list(files)
