@@ -1,41 +1,49 @@
-"""The `modmax` command: parse arguments, call the library, print."""
+"""The `modmax` command: parse arguments, call the library, print.
 
-import importlib
-import pkgutil
+This file imports next to nothing, so that Ctrl-C is handled from the first moment.
+"""
+
+import contextlib
+import gc
+import io
+import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
+from types import FrameType
 
-from cyclopts import App, CycloptsError, Parameter
-
-from modmax._version import __version__
-from modmax.cli import commands
-from modmax.errors import InputError
-
-
-def build_app() -> App:
-    app = App(
-        name="modmax",
-        help="Find modules in networks, and test whether they are real.",
-        version=__version__,
-        default_parameter=Parameter(negative=()),
-        result_action="return_value",
-    )
-    for module in pkgutil.iter_modules(commands.__path__):
-        source = importlib.import_module(f"{commands.__name__}.{module.name}")
-        app.command(getattr(source, module.name))
-    return app
+_SHOW_CURSOR = b"\x1b[?25h\n"  # a progress bar hides it
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
-    try:
-        return int(build_app()(list(arguments), exit_on_error=False) or 0)
-    except CycloptsError:
-        return 2
-    except InputError as error:
-        print(f"modmax: {error}", file=sys.stderr)
-        return 2
+    from modmax.cli.app import execute
+
+    return execute(list(arguments))
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    """Work in a second thread: Python handles signals only in the first, and not in a kernel."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status: list[int] = []
+    worker = threading.Thread(target=lambda: status.append(run(sys.argv[1:])), daemon=True)
+    worker.start()
+    while worker.is_alive():
+        worker.join(0.1)  # the signal may have gone to another thread, which wakes nobody
+    gc.freeze()  # spares the exit a last walk through all of Numba's objects
+    sys.exit(status[0] if status else 1)
+
+
+def _stop(number: int, _: FrameType | None) -> None:
+    """End at once. An ordinary exit would wait for threads that are deep in kernels."""
+    signal.signal(number, signal.SIG_IGN)
+    with contextlib.suppress(KeyError, AttributeError):  # not imported, so nothing is drafted
+        sys.modules["modmax.storage.atomic"].abandon_drafts()
+    with contextlib.suppress(OSError):
+        os.write(2, _SHOW_CURSOR * os.isatty(2) + b"modmax: Interrupted.\n")
+    os._exit(128 + number)

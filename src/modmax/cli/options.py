@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import sys
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +13,10 @@ from cyclopts import Parameter
 
 import modmax as mm
 from modmax._types import Effort
+from modmax.cli import terminal
+from modmax.errors import InputError
+
+_CONNECT_SECONDS = 10
 
 NullOption = Annotated[
     str | None,
@@ -31,12 +37,22 @@ def parse_null(text: str | None) -> Any:
     """What `--null` or `--against` names, as the library takes it."""
     if text is None:
         return None
+    if path := null_file(text):
+        from modmax.readers import read_matrix
+
+        return read_matrix(path)
     name, _, settings = text.partition(":")
-    if name not in mm.nulls.BY_NAME and Path(text).is_file():
-        return mm.read(text)
+    if Path(name).suffix:
+        raise InputError(f"{text} is neither a file nor the name of a null. Check the path.")
     pairs = (setting.partition("=") for setting in settings.split(",") if setting)
     parameters = {key.strip().replace("-", "_"): _value(value.strip()) for key, _, value in pairs}
     return mm.nulls.named(name, **parameters)
+
+
+def null_file(text: str) -> Path | None:
+    """The file that holds the user's own P, unless `text` names a null."""
+    named = text.partition(":")[0] in mm.nulls.BY_NAME
+    return None if named or not Path(text).is_file() else Path(text)
 
 
 def _value(text: str) -> Any:
@@ -56,4 +72,31 @@ class Running:
     @contextlib.contextmanager
     def repeating(self) -> Iterator[dict[str, Any]]:
         """The `rng`, `jobs`, `executor` and `progress` of a library call."""
-        yield {"rng": self.seed, "jobs": self.jobs, "executor": None, "progress": True}
+        with _client(self.scheduler) if self.scheduler else contextlib.nullcontext() as client:
+            progress = sys.stderr.isatty()
+            yield {"rng": self.seed, "jobs": self.jobs, "executor": client, "progress": progress}
+
+
+@contextlib.contextmanager
+def _client(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError('--scheduler needs Dask: pip install "modmax[cluster]".') from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Give the address that it printed "
+            "at its start, such as tcp://127.0.0.1:8786."
+        ) from None
+    with client:
+        if not client.nthreads():
+            terminal.tell(f"The scheduler at {address} has no workers yet; waiting for one.")
+        try:
+            yield client
+        except (KilledWorker, CancelledError) as error:
+            raise OSError(
+                f"The cluster at {address} gave up the work, as its scheduler was lost or its "
+                "workers kept dying. Its logs say why; too little memory is the usual cause"
+            ) from error

@@ -1,6 +1,5 @@
 """Where a result goes: the terminal, JSON, a folder of tables, a report."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,20 +7,94 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+import modmax as mm
+from modmax.cli import invocation, terminal
+from modmax.errors import InputError
+
+# Which tables a result has is known only once it exists. These are checked before the work.
+_USUAL_TABLES = ("labels.csv", "modules.csv")
+_NO_PARAMETERS = ("json", "out", "report", "graphml")
+
 
 @Parameter(name="*", group="Output")
 @dataclass(frozen=True, kw_only=True)
 class Output:
-    json: Annotated[bool, Parameter(help="Print the summary as JSON.")] = False
-    out: Annotated[Path | None, Parameter(alias="-o", help="A folder for the tables.")] = None
-    report: Annotated[Path | None, Parameter(help="An HTML file for the report.")] = None
+    json: Annotated[bool, Parameter(help="Print the summary as JSON, and nothing else.")] = False
+    out: Annotated[
+        Path | None, Parameter(alias="-o", help="A folder for CSV tables and summary.json.")
+    ] = None
+    report: Annotated[Path | None, Parameter(help="An .html file for a report with figures.")] = (
+        None
+    )
 
     def check(self, inputs: Iterable[Path]) -> None:
         """Refuse, before any work, an output that cannot be written or would replace an input."""
+        sources = _all_inputs(inputs)
+        if self.out is not None:
+            from modmax.storage.folder import check_folder
+
+            check_folder(self.out, _USUAL_TABLES, sources)
+        self._check_file(self.report, ".html", sources)
+
+    def _check_file(self, path: Path | None, suffix: str, inputs: list[Path]) -> None:
+        if path is None:
+            return
+        from modmax.storage.atomic import check_file
+
+        check_file(path, inputs)
+        # Else `--report *.csv`, with the name forgotten, would go over the first data file.
+        if path.suffix.lower() != suffix:
+            raise InputError(f"{path} must end in {suffix}. Give that output a name that does.")
+        if self.out is not None and self.out.resolve().is_relative_to(path.resolve()):
+            raise InputError(f"{path} cannot be both a file and a folder. Rename one output.")
 
     def emit(self, result: Any, inputs: Iterable[Path], show: Sequence[str] = ()) -> None:
-        """Print and save a result. `show` names those of its tables that the terminal gets."""
-        if self.json:
-            print(json.dumps(result.to_dict()))
-            return
-        print(*result.notes, result.finding, *(result.tables()[name] for name in show), sep="\n")
+        """Save and print a result. `show` names those of its tables that the terminal gets."""
+        from modmax.storage.views import as_json, summary_of
+
+        sources, call = _all_inputs(inputs), invocation.current.get()
+        try:
+            if self.out is not None:
+                options = {k: v for k, v in call.options.items() if k not in _NO_PARAMETERS}
+                mm.save(result, self.out, inputs=sources, command=call.line, parameters=options)
+        finally:  # a full disk should not cost the user the numbers too
+            terminal.say(
+                as_json(summary_of(result)).rstrip()
+                if self.json
+                else terminal.rendered(result, sources, show)
+            )
+        if self.out is not None:
+            self.remark(f"\nThe tables and summary.json are in {self.out}.")
+        if self.report is not None:
+            mm.report(result, path=self.report, command=call.line)
+            self.remark(f"\nThe report is {self.report}.")
+
+    def remark(self, text: str) -> None:
+        """Print text for people, unless standard output is kept for JSON."""
+        if not self.json:
+            terminal.say(terminal.printable_lines(text))
+
+
+@Parameter(name="*", group="Output")
+@dataclass(frozen=True, kw_only=True)
+class PartitionOutput(Output):
+    """For commands whose result is the modules of one network."""
+
+    graphml: Annotated[
+        Path | None, Parameter(help="A .graphml file for the network with its modules.")
+    ] = None
+
+    def check(self, inputs: Iterable[Path]) -> None:
+        sources = _all_inputs(inputs)
+        super().check(sources)
+        self._check_file(self.graphml, ".graphml", sources)
+
+    def emit(self, result: Any, inputs: Iterable[Path], show: Sequence[str] = ()) -> None:
+        super().emit(result, inputs, show)
+        if self.graphml is not None:
+            mm.write_graphml(result, self.graphml)
+            self.remark(f"\nThe network with its modules is {self.graphml}.")
+
+
+def _all_inputs(inputs: Iterable[Path]) -> list[Path]:
+    return list(dict.fromkeys([*map(Path, inputs), *invocation.current.get().null_files()]))

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from modmax.cli.commands.find import find
 from modmax.cli.options import Running
-from modmax.cli.output import Output
+from modmax.cli.output import PartitionOutput
 
 
 def demo(
@@ -11,7 +11,7 @@ def demo(
     /,
     *,
     running: Running = Running(),
-    output: Output = Output(),
+    output: PartitionOutput = PartitionOutput(),
 ) -> None:
     """Write simulated example files, and find the modules of one.
 
@@ -24,11 +24,11 @@ def demo(
     """
     from modmax.storage.demo import write_examples
 
-    output.check([])
-    files = write_examples(folder)
     web = folder / "web.csv"
-    command = ["modmax", "find", str(web), *(["--seed", str(running.seed)] if running.seed else [])]
-    print(
-        f"{folder} holds {len(files) - 1} files of simulated data; see its README.txt.\n\n$ {shlex.join(command)}"
-    )
+    output.check([web])
+    write_examples(folder)
+    seed = ["--seed", str(running.seed)] if running.seed else []
+    output.remark(f"{folder} holds simulated example files, which its README.txt lists.\n")
+    output.remark(f"$ {shlex.join(['modmax', 'find', str(web), *seed])}\n")
     find(web, running=running, output=output)
+    output.remark(f"\nAre these modules real? Try: {shlex.join(['modmax', 'test', str(web)])}")

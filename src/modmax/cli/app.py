@@ -1,0 +1,83 @@
+"""From a command line to a command, and from its failures to a message and a status."""
+
+import contextlib
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from typing import Any
+
+from cyclopts import App, CycloptsError, Parameter
+
+from modmax._version import __version__
+from modmax.cli import commands, invocation, terminal
+from modmax.errors import InputError
+
+# From a first try to one network, many networks, and groups. Any other command follows these.
+_ORDER = (
+    *("demo", "find", "score", "test", "ensemble", "sweep", "compare"),
+    *("survey", "layers", "dynamics", "contrast", "associate", "nulls", "report"),
+)
+
+
+def build_app() -> App:
+    app = App(
+        name="modmax",
+        help="Find modules in networks, and test whether they are real.",
+        help_epilogue="Start with `modmax demo`. For options: `modmax COMMAND --help`.",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        source = importlib.import_module(f"{commands.__name__}.{module.name}")
+        place = (*_ORDER, module.name).index(module.name)
+        app.command(getattr(source, module.name), sort_key=place, help_epilogue="")
+    return app
+
+
+def execute(arguments: list[str]) -> int:
+    try:
+        command, bound, _ = build_app().parse_args(arguments, exit_on_error=False)
+        if not command.__module__.startswith(commands.__name__):  # --help or --version
+            return int(command(*bound.args, **bound.kwargs) or 0)
+        invocation.current.set(invocation.Invocation.of(arguments, bound))
+        with _announcing_compilation():
+            return int(command(*bound.args, **bound.kwargs) or 0)
+    except CycloptsError:  # it has printed the reason
+        return 2
+    except InputError as error:
+        terminal.tell(str(error))
+        return 2
+    except MemoryError:
+        terminal.tell("Out of memory. Use fewer --jobs, a smaller input, or a larger machine.")
+        return 1
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        terminal.tell(f"{where}{error.strerror or error}.")
+        return 1
+
+
+@contextlib.contextmanager
+def _announcing_compilation() -> Iterator[None]:
+    """Explain the wait, once, if a kernel is not in the cache."""
+    from numba.core import caching, event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        told = False
+
+        def on_start(self, compilation: Any) -> None:
+            if self.told:
+                return
+            self.told = True
+            cached = not isinstance(compilation.data["dispatcher"]._cache, caching.NullCache)
+            terminal.tell(
+                "Compiling for this machine. This is a one-time step; later runs start at once."
+                if cached
+                else "Compiling for this machine. To make this a one-time step, set "
+                "NUMBA_CACHE_DIR to a folder that you can write in."
+            )
+
+        def on_end(self, compilation: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield

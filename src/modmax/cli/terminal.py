@@ -1,0 +1,127 @@
+"""A result as plain text. Nothing is read as markup, so users' names print as they are."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from modmax.errors import counted, listing
+
+MOST_ROWS, MOST_COLUMNS, MOST_NOTES, WIDEST_CELL = 30, 20, 12, 48
+
+_NUMBERS = {"n_modules": "Modules", "q": "Q", "q_norm": "Q_norm", "qr": "Q_R", "qr_prime": "Q′_R"}
+
+
+def say(text: str) -> None:
+    """Print on standard output. A reader that has left, as `head` does, is no error."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def tell(text: str) -> None:
+    """Print a message about the run, not of its result, on standard error."""
+    print("modmax:", printable_lines(text), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """Control characters spelt out, so that a name cannot steer the terminal or start a line."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def rendered(result: Any, inputs: Sequence[Path], show: Sequence[str]) -> str:
+    """How the input was read, the model, the finding, its numbers, and the tables in `show`."""
+    from modmax.storage.views import summary_of, tables_of
+
+    summary, tables = summary_of(result), tables_of(result) if show else {}
+    blocks = [
+        _aligned([*_reading(result, summary, inputs), *_model(summary)]),
+        printable_lines(summary.get("finding") or getattr(result, "finding", "")),
+        _aligned(list(_numbers(summary))),
+        *(f"{name}\n{_table(tables[name])}" for name in show if len(tables[name])),
+    ]
+    return "\n\n".join(block for block in blocks if block)
+
+
+def _reading(
+    result: Any, summary: dict[str, Any], inputs: Sequence[Path]
+) -> Iterator[tuple[str, str]]:
+    if inputs:
+        yield "Input", listing(inputs, 3)
+    network = getattr(result, "network", None)
+    if network is not None:
+        yield "Read as", network.describe()
+    elif summary.get("n_nodes"):
+        layers = [counted(summary["n_layers"], "layer")] if summary.get("n_layers") else []
+        yield (
+            "Read as",
+            ", ".join([*layers, str(summary["kind"]), counted(summary["n_nodes"], "node")]),
+        )
+    notes = summary.get("notes") or getattr(result, "notes", ())
+    yield from (("Note", note) for note in notes[:MOST_NOTES])
+    if len(notes) > MOST_NOTES:
+        yield "Note", f"{len(notes) - MOST_NOTES} more notes are in the output of --json and -o."
+
+
+def _model(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for option in ("null", "against"):
+        if summary.get(option):
+            settings = dict(summary.get(f"{option}_parameters") or {})
+            if option == "null" and summary.get("gamma") is not None:
+                settings["gamma"] = summary["gamma"]
+            texts = (f"{name} = {_value(value)}" for name, value in settings.items())
+            yield option.title(), ", ".join([_value(summary[option]), *texts])
+    if summary.get("coupling"):
+        yield "Coupling", str(summary["coupling"])
+    search = [f"{key} {summary[key]}" for key in ("effort", "seed") if summary.get(key) is not None]
+    if search:
+        yield "Search", ", ".join(search)
+
+
+def _numbers(summary: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, label in _NUMBERS.items():
+        value = summary.get(key)
+        if isinstance(value, int | float):
+            yield label, f"{value:.6f}" if isinstance(value, float) else str(value)
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{listing(map(_value, value))}]"
+    if isinstance(value, float):
+        return f"{value:.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+    return str(value)
+
+
+def _aligned(rows: list[tuple[str, str]]) -> str:
+    return "\n".join(f"{label:<9}{printable(text)}" for label, text in rows)
+
+
+def _table(table: Any) -> str:
+    import pandas as pd
+
+    from modmax.storage.views import has_row_names, with_texts
+
+    table = pd.DataFrame(table)
+    shown = with_texts(table.iloc[:MOST_ROWS, :MOST_COLUMNS], _cell)
+    text: str = shown.to_string(
+        index=has_row_names(table),
+        float_format=_value,
+        na_rep="-",
+        line_width=shutil.get_terminal_size((120, 0)).columns,
+    )
+    hidden = {"row": len(table) - MOST_ROWS, "column": table.shape[1] - MOST_COLUMNS}
+    more = [counted(count, f"more {noun}") for noun, count in hidden.items() if count > 0]
+    lines = [line.rstrip() for line in text.split("\n")]
+    return "\n".join(lines + [f"... and {' and '.join(more)}; -o DIR writes all."] * bool(more))
+
+
+def _cell(text: str) -> str:
+    return printable(text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 3] + "...")
