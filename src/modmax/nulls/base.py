@@ -65,12 +65,24 @@ class Null:
 
         return sample
 
+    def template(self, net: Network) -> Network:
+        """The network as its draws are laid out: itself, unless they are of another kind."""
+        return net
+
+    def diagnostics(self, net: Network, links: Links) -> dict[str, float]:
+        """How far these draws miss what the null keeps only nearly, as means over them."""
+        return {}
+
+    def cannot_test(self, reason: str, remedy: str = "Use a null that keeps less.") -> InputError:
+        """The error for a network that every draw would repeat."""
+        return InputError(f"The {self.label} null cannot test this network: {reason}. {remedy}")
+
     def expected(self, net: Network) -> Any:
         """P, as nodes × nodes or in the shape of `net.weights`. By default, the mean of draws."""
         sample, n = self.sampler(net), net.n_nodes
         total = np.zeros((n, n))
         for seeds in batches(spawn(_MEAN_SEED, self.n_mean_draws), 2**20 // n**2):
-            total += sample(seeds).as_dense().array.sum(axis=0)
+            _add_layers(total, sample(seeds))
         return total / self.n_mean_draws
 
     def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
@@ -134,6 +146,14 @@ def square(net: Network, matrix: Any, what: str) -> Array:
     if not np.isfinite(array).all():
         raise InputError(f"{what} has missing or infinite values.")
     return array
+
+
+def _add_layers(total: Array, links: Links) -> None:
+    if isinstance(links, DenseLinks):
+        total += links.array.sum(axis=0)
+        return
+    rows = np.repeat(np.arange(len(links.starts) - 1) % len(total), np.diff(links.starts))
+    np.add.at(total.reshape(-1), rows * len(total) + links.targets, links.weights)
 
 
 def _checked(null: Null, net: Network, weights: Any) -> Array:

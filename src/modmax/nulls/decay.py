@@ -1,0 +1,134 @@
+"""Nulls in which the probability of a link falls with distance."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from modmax._types import Array
+from modmax.errors import InputError
+from modmax.network import Links, Network
+from modmax.nulls.base import Sampler
+from modmax.nulls.rewiring.coins import toss_listed
+from modmax.nulls.spatial import Spatial, check_number, lengths_of
+from modmax.nulls.wiring import Wiring
+
+# A decay of more than e to this power, from the nearest pair to the farthest, is not told apart
+# from linking the nearest pairs only.
+_STEEPEST = 600.0
+
+
+@dataclass(frozen=True)
+class Exponential(Spatial):
+    """A pair is linked with probability min(1, c · exp(−ηD)), and c keeps the number of links.
+
+    The heaviest weight goes to the shortest link.
+
+    Parameters
+    ----------
+    eta
+        The rate of decay. By default it is fitted to the lengths of the links.
+    exact
+        Give every draw exactly the observed number of links, and not that many on average.
+    """
+
+    name = "exponential"
+    keeps = ("expected links", "loops")
+    hypothesis = "links that grow rarer with distance"
+    citation = "Ercsey-Ravasz et al. (2013)"
+
+    eta: float | None = None
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        check_number("eta", self.eta)
+
+    def check(self, net: Network) -> None:
+        super().check(net)
+        wiring = Wiring.of(net)
+        if len(wiring.ends) == wiring.n_pairs:
+            raise self.cannot_test("every pair is linked", 'Use "weight-distance" or "gravity".')
+
+    def fit(self, net: Network) -> Self:
+        """The η at which the links' expected cost is the observed one.
+
+        That maximises the likelihood of the lengths as long as no probability reaches 1. Beyond
+        that, the coins' own likelihood would be decided by the closest unlinked pair alone.
+        """
+        if self.eta is not None:
+            return self
+        from scipy.optimize import brentq
+
+        wiring = Wiring.of(net)
+        costs, observed = np.sort(self._costs(net, wiring.pairs)), self._costs(net, wiring.ends)
+        if np.ptp(costs) <= 1e-12 * np.abs(costs).max():
+            return replace(self, eta=0.0)
+
+        def excess(eta: float) -> float:
+            return float(_chances(costs, eta, len(observed)) @ costs - observed.sum())
+
+        limit, rounding = _STEEPEST / np.ptp(costs), 1e-9 * np.abs(observed).sum()
+        if excess(limit) > -rounding or excess(-limit) < rounding:
+            raise InputError(
+                f"The {self.label} null cannot fit eta, since distance alone decides which pairs "
+                'are linked. Give eta, or use "minimal-wiring".'
+            )
+        return replace(self, eta=float(brentq(excess, -limit, limit, xtol=1e-12 * limit)))
+
+    def expected(self, net: Network) -> Array:
+        wiring = Wiring.of(net)
+        if wiring.varied:
+            return np.asarray(super().expected(net))
+        pairs, chances = self._by_length(wiring)
+        return wiring.matrix(pairs, chances * wiring.weights[0])
+
+    def sampler(self, net: Network) -> Sampler:
+        wiring = Wiring.of(net)
+        pairs, chances = self._by_length(wiring)
+        ranks = np.unique(lengths_of(net, pairs), return_inverse=True)[1]
+
+        def sample(seeds: Array) -> Links:
+            stops, chosen = toss_listed(chances, bool(self.exact), seeds)
+            counts = np.diff(stops, prepend=0)
+            draws = np.repeat(np.arange(len(seeds)), counts)
+            if wiring.varied:
+                chosen = chosen[np.argsort(draws * len(pairs) + ranks[chosen], kind="stable")]
+            # A draw with more or fewer links takes evenly spaced quantiles of the weights.
+            quantiles = (np.arange(len(chosen)) - (stops - counts)[draws] + 0.5) / counts[draws]
+            weights = wiring.weights[(quantiles * len(wiring.weights)).astype(np.intp)]
+            return wiring.joined(stops, pairs[chosen].T, weights)
+
+        return sample
+
+    def _costs(self, net: Network, ends: Array) -> Array:
+        """What η multiplies in the exponent."""
+        return lengths_of(net, ends)
+
+    def _by_length(self, wiring: Wiring) -> tuple[Array, Array]:
+        """The pairs from the nearest to the farthest, and their probabilities."""
+        costs, eta = self._costs(wiring.net, wiring.pairs), self.fit(wiring.net).eta
+        assert eta is not None
+        order = np.argsort(costs, kind="stable")
+        return wiring.pairs[order], _chances(costs[order], eta, len(wiring.ends))
+
+
+@dataclass(frozen=True)
+class PowerLaw(Exponential):
+    """As `Exponential`, with probability min(1, c · D^−η)."""
+
+    name = "power-law"
+    citation = "Betzel et al. (2016)"
+
+    def _costs(self, net: Network, ends: Array) -> Array:
+        return np.asarray(np.log(lengths_of(net, ends)))
+
+
+def _chances(costs: Array, eta: float, count: int) -> Array:
+    """min(1, c · exp(−η · cost)) for rising costs, with the c at which they add up to `count`."""
+    if eta < 0:
+        return _chances(-costs[::-1], -eta, count)[::-1].copy()
+    # At most `count` pairs are certain, so measured from the last of those nothing overflows.
+    decay = np.exp(np.clip(eta * (costs[count - 1] - costs), -_STEEPEST, _STEEPEST))
+    tails = np.cumsum(decay[:count][::-1])[::-1] + decay[count:].sum()
+    scales = (count - np.arange(count)) / tails  # c, if just the first k pairs are certain
+    return np.asarray(np.minimum(1, scales[np.argmax(scales * decay[:count] <= 1 + 1e-12)] * decay))

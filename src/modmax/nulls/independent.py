@@ -1,0 +1,193 @@
+"""Nulls in which links, or the individuals that they count, fall independently of each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from modmax._types import Array
+from modmax.errors import InputError, check_choice
+from modmax.network import Links, Network
+from modmax.nulls.base import Sampler
+from modmax.nulls.configuration import Directed
+from modmax.nulls.rewiring.coins import deal_counts, toss_sums
+from modmax.nulls.terms import Terms, total_weight
+from modmax.nulls.wiring import Wiring
+
+
+@dataclass(frozen=True)
+class ErdosRenyi(Directed):
+    """Every pair of nodes is linked with the same probability: ecology's type I."""
+
+    name = "erdos-renyi"
+    keeps = ("expected links", "loops")
+    hypothesis = "its number of links"
+    citation = "Erdős and Rényi (1959); Fortuna and Bascompte (2006)"
+
+    def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
+        sources, targets = _roles(links, nets)
+        rows, columns = self._shares(links, nets)
+        left, right = np.dstack([rows, sources]), np.dstack([targets, columns])
+        if nets[0].kind == "bipartite":
+            left, right = np.dstack([left, right]), np.dstack([right, left])
+        loops = None
+        if not self._draws_loops(nets[0]):
+            loops = links.diagonals - (left * right).sum(axis=2)
+        return Terms(links, left, right, total_weight(links), loops=loops)
+
+    def sampler(self, net: Network) -> Sampler:
+        if not net.binary:
+            raise InputError(
+                f"The {self.label} null draws links without weights, and this network has weights. "
+                'Use "strength", or drop them with net.binarized() or --binary.'
+            )
+        wiring, loops = Wiring.of(net), self._draws_loops(net)
+        if loops:
+            wiring = replace(wiring, loops=np.zeros(net.n_nodes))
+        rows, columns = (shares[0] for shares in self._shares(net.links, [net]))
+        rows, first = rows[: net.n_rows], net.n_rows % net.n_nodes
+        chances = np.add.outer(np.unique(rows), np.unique(columns[first:]))
+        if (np.minimum(chances, 1 - chances) < 1e-12).all():
+            raise self.cannot_test("each of its pairs is certain to be linked, or not to be")
+        firsts = (
+            np.arange(1, len(rows) + 1) if net.kind == "undirected" else np.full(len(rows), first)
+        )
+
+        def sample(seeds: Array) -> Links:
+            room = int(1.1 * net.n_links * len(seeds)) + 64
+            stops, links = toss_sums(rows, columns, firsts, loops, room, seeds)
+            return wiring.joined(stops, links, np.ones(links.shape[1]))
+
+        return sample
+
+    def _draws_loops(self, net: Network) -> bool:
+        return False
+
+    def _margins(self, out: Array, into: Array, sources: Array, targets: Array) -> Array:
+        """How many links each node accounts for as a source and as a target, 2 × layers × nodes."""
+        means = [_total(out) / np.maximum(_total(role), 1) * role for role in (sources, targets)]
+        return np.array(means) / 2
+
+    def _shares(self, links: Links, nets: Sequence[Network]) -> tuple[Array, Array]:
+        """Pᵢⱼ is the first at i plus the second at j; each is layers × nodes."""
+        sources, targets = _roles(links, nets)
+        stay = not self._draws_loops(nets[0])
+        out, into = links.strengths.out_positive, links.strengths.in_positive
+        out, into = (strengths - stay * links.diagonals for strengths in (out, into))
+        rows, columns = self._margins(out * sources, into * targets, sources, targets)
+        itself = stay and nets[0].kind != "bipartite"
+        return (
+            rows / np.maximum(_total(targets) - itself, 1),
+            columns / np.maximum(_total(sources) - itself, 1),
+        )
+
+
+@dataclass(frozen=True)
+class Bernoulli(ErdosRenyi):
+    """A link's probability is the mean of how full its row and its column are: type II.
+
+    That keeps the expected number of links, and pulls each degree halfway to the mean.
+
+    Parameters
+    ----------
+    margins
+        "both", or for type III "rows" or "columns", whose expected degrees are then kept.
+    square
+        Draw a bipartite web as a directed network over all its species, as Poisot (2013) did.
+    """
+
+    name = "bernoulli"
+    keeps = ("expected links",)
+    hypothesis = "how many partners its nodes tend to have"
+    citation = "Bascompte et al. (2003); Poisot (2013)"
+
+    margins: Literal["both", "rows", "columns"] = "both"
+    square: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("margins", self.margins, ("both", "rows", "columns"))
+
+    def check(self, net: Network) -> None:
+        super().check(net)
+        if self.margins != "both" and net.kind == "undirected":
+            raise InputError(
+                "An undirected network's rows and columns are the same, so leave margins out."
+            )
+
+    def template(self, net: Network) -> Network:
+        if not self.square or net.kind != "bipartite":
+            return net
+        arcs = sparse.csr_array(sparse.triu(net.adjacency))
+        return net.replace(
+            kind="directed", weights=arcs if sparse.issparse(net.weights) else arcs.toarray()
+        )
+
+    def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
+        if self.template(nets[0]) is not nets[0]:
+            raise InputError(
+                "The square form turns a bipartite web into a directed network, so it serves "
+                "for random draws only. Leave square out, or use it as against."
+            )
+        return super().terms(links, nets)
+
+    def sampler(self, net: Network) -> Sampler:
+        return super().sampler(self.template(net))
+
+    def _draws_loops(self, net: Network) -> bool:
+        return net.kind == "directed"
+
+    def _margins(self, out: Array, into: Array, sources: Array, targets: Array) -> Array:
+        share = {"both": 0.5, "rows": 1.0, "columns": 0.0}[self.margins]
+        return np.array([share * out, (1 - share) * into])
+
+
+@dataclass(frozen=True)
+class Patefield(Directed):
+    """Tables of counts with the observed row and column totals."""
+
+    name = "patefield"
+    keeps = ("strengths",)
+    hypothesis = "individuals that meet at random"
+    citation = "Patefield (1981)"
+
+    def check(self, net: Network) -> None:
+        super().check(net)
+        if net.kind == "undirected":
+            raise InputError(
+                "The patefield null is for tables whose rows and columns differ, and this network "
+                'is undirected. Use "strength".'
+            )
+        weights = net.links.as_sparse().weights
+        if (weights != np.round(weights)).any() or weights.sum() > 2e9:
+            raise InputError(
+                "The patefield null is for counts: whole numbers, up to a billion in all. "
+                'These weights are not; use "strength", which takes any.'
+            )
+
+    def sampler(self, net: Network) -> Sampler:
+        sums, first = net.links.strengths, net.n_rows % net.n_nodes
+        rows = sums.out_positive[0, : net.n_rows].astype(np.int64)
+        columns = sums.in_positive[0].astype(np.int64)
+        columns[:first] = 0
+        sizes = int(np.count_nonzero(rows)), int(np.count_nonzero(columns))
+        if min(sizes) < 2:
+            raise self.cannot_test("no other table has its totals")
+        room = min(sizes[0] * sizes[1], int(rows.sum()))
+        wiring = replace(Wiring.of(net), loops=np.zeros(net.n_nodes))
+        return lambda seeds: wiring.joined(*deal_counts(rows, columns, room, seeds))
+
+
+def _roles(links: Links, nets: Sequence[Network]) -> tuple[Array, Array]:
+    """1 where a node can be a link's source, and where it can be a target; layers × nodes."""
+    sources = np.empty((links.n_layers, links.n_nodes))
+    sources[:] = [~net.missing for net in nets]
+    targets = sources.copy()
+    if nets[0].kind == "bipartite":
+        sources[:, nets[0].n_rows :] = targets[:, : nets[0].n_rows] = 0
+    return sources, targets
+
+
+def _total(values: Array) -> Array:
+    return np.asarray(values.sum(axis=1, keepdims=True))

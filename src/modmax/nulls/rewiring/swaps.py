@@ -1,0 +1,157 @@
+"""Markov chains over the networks with given degrees.
+
+Every step is its own inverse and is chosen without regard to the present network, and the number
+of steps is fixed beforehand. That is what makes all reachable networks equally likely; counting
+only the swaps that succeed would favour networks that allow many.
+
+Each kernel changes `drawn`, which is draws × stubs, in place.
+"""
+
+import numpy as np
+
+from modmax._jit import inline, kernel
+from modmax._random import below, shuffle, uniform
+from modmax._types import Array
+from modmax.nulls.rewiring.occupied import ONE, Occupied, holds, pair_of, record_links, try_swap
+
+
+@kernel
+def swap(drawn: Array, bounds: Array, record: Occupied, sweeps: int, seeds: Array) -> int:
+    """Offer each link `sweeps` swaps within its group of `bounds`, and count those made."""
+    state, made = np.empty(1, np.uint64), 0
+    targets_only = np.uint64(record.oriented)
+    for draw in range(len(seeds)):
+        state[0], ends = seeds[draw], drawn[draw]
+        record_links(record, ends)
+        for _ in range(sweeps):
+            for group in range(len(bounds) - 1):
+                start, stop = bounds[group], bounds[group + 1]
+                for link in range(start, stop):
+                    second = np.uint64(2 * start + below(state, 2 * (stop - start))) | targets_only
+                    made += try_swap(record, ends, np.uint64(2 * link) | ONE, second)
+    return made
+
+
+@kernel
+def curveball(drawn: Array, starts: Array, n_nodes: int, sweeps: int, seeds: Array) -> int:
+    """Pair off the sources, and let each pair deal out the targets that only one of them has.
+
+    Source i's links are `starts[i]` to `starts[i + 1]`. Two links that change hands count as a
+    swap (Strona et al. 2014).
+    """
+    state, made = np.empty(1, np.uint64), 0
+    order, pool = np.empty(len(starts) - 1, np.int64), np.empty(n_nodes + 1, np.uint32)
+    owners = np.zeros(n_nodes, np.uint8)
+    for draw in range(len(seeds)):
+        state[0], ends = seeds[draw], drawn[draw]
+        for source in range(len(order)):
+            order[source] = source
+        for _ in range(sweeps):
+            shuffle(state, order, len(order))
+            for k in range(1, len(order), 2):
+                one = range(2 * starts[order[k - 1]] + 1, 2 * starts[order[k - 1] + 1], 2)
+                other = range(2 * starts[order[k]] + 1, 2 * starts[order[k] + 1], 2)
+                made += _trade(state, ends, one, other, owners, pool)
+    return made
+
+
+@inline
+def _trade(state: Array, ends: Array, one: range, other: range, owners: Array, pool: Array) -> int:
+    for stubs in (one, other):
+        for stub in stubs:
+            owners[ends[stub]] += 1
+    size = first_share = 0
+    for stubs in (one, other):
+        first_share = size
+        for stub in stubs:
+            pool[size] = stub
+            size += owners[ends[stub]] == 1
+    for stubs in (one, other):
+        for stub in stubs:
+            owners[ends[stub]] = 0
+    made = 0
+    for place in range(first_share):
+        pick = place + below(state, size - place)
+        ends[pool[place]], ends[pool[pick]] = ends[pool[pick]], ends[pool[place]]
+        made += pick >= first_share
+    return made
+
+
+@kernel
+def swap_nearby(
+    drawn: Array, bins: Array, nearest: Array, record: Occupied, sweeps: int, seeds: Array
+) -> int:
+    """Like `swap`, but the two new links must fall in the length bins of the two old ones.
+
+    That is likely only where the nodes that trade places lie close together, so most offers go
+    to nodes early in `nearest`, which lists the others by distance from each.
+    """
+    state, made, n_nodes = np.empty(1, np.uint64), 0, len(bins)
+    starts = np.zeros(n_nodes + 1, np.int64)
+    for node in drawn[0]:
+        starts[node + 1] += 1
+    starts = np.cumsum(starts)
+    stubs = np.empty(drawn.shape[1], np.uint64)  # by node
+    for draw in range(len(seeds)):
+        state[0], ends, filled = seeds[draw], drawn[draw], starts.copy()
+        record_links(record, ends)
+        for stub, node in enumerate(ends):
+            stubs[filled[node]] = stub
+            filled[node] += 1
+        for _ in range(sweeps):
+            for here in range(len(stubs)):
+                first = stubs[here]
+                a, b = ends[first ^ ONE], ends[first]
+                d = nearest[b, int(uniform(state) ** 4 * n_nodes)]
+                if starts[d] == starts[d + 1]:
+                    continue
+                there = starts[d] + below(state, starts[d + 1] - starts[d])
+                second = stubs[there]
+                c = ends[second ^ ONE]
+                ab, cd, ad, cb = bins[b, a], bins[d, c], bins[d, a], bins[b, c]
+                fits = ((ab == ad) & (cd == cb)) | ((ab == cb) & (cd == ad))
+                alike = not (record.oriented and (first ^ second) & ONE)
+                if fits and alike and try_swap(record, ends, first, second):
+                    stubs[here], stubs[there] = second, first
+                    made += 1
+    return made
+
+
+@kernel
+def unlisted(drawn: Array, pairs: Array, record: Occupied) -> Array:
+    """For each draw, those of `pairs` that it does not list."""
+    rest = np.empty((len(drawn), len(pairs) - drawn.shape[1]), np.uint32)
+    for draw in range(len(drawn)):
+        record_links(record, drawn[draw])
+        size = 0
+        for stub in range(0, len(pairs), 2):
+            if not holds(record, pair_of(record, pairs[stub], pairs[stub + 1])):
+                rest[draw, size], rest[draw, size + 1] = pairs[stub], pairs[stub + 1]
+                size += 2
+    return rest
+
+
+@kernel
+def relabel(drawn: Array, nodes: Array, bounds: Array, seeds: Array) -> None:
+    """Let the `nodes` within each group of `bounds` take each other's places."""
+    state, place = np.empty(1, np.uint64), np.empty(len(nodes), np.uint32)
+    for draw in range(len(seeds)):
+        state[0] = seeds[draw]
+        for group in range(len(bounds) - 1):
+            for k in range(bounds[group], bounds[group + 1]):
+                other = nodes[bounds[group] + below(state, k + 1 - bounds[group])]
+                place[nodes[k]] = place[other]
+                place[other] = nodes[k]
+        for stub in range(drawn.shape[1]):
+            drawn[draw, stub] = place[drawn[draw, stub]]
+
+
+@kernel
+def shuffle_groups(rows: Array, bounds: Array, seeds: Array) -> None:
+    """Put each row in random order within each group of `bounds`."""
+    state = np.empty(1, np.uint64)
+    for draw in range(len(seeds)):
+        state[0] = seeds[draw]
+        for group in range(len(bounds) - 1):
+            values = rows[draw, bounds[group] : bounds[group + 1]]
+            shuffle(state, values, len(values))
