@@ -1,0 +1,92 @@
+"""From sums over subjects to link statistics, to B, to module scores and NBS components."""
+
+import numpy as np
+
+from modmax._jit import inline, kernel
+from modmax._types import Array
+
+# A smaller share of a link's variance than this is the rounding of float32.
+_LEAST_VARIANCE = np.float32(1e-4)
+_TINY = np.float32(1e-30)
+
+
+@kernel
+def studentise(sums: Array, squares: Array, factors: Array, first: int, t: Array) -> None:
+    """Write β over its standard error to the columns of `t` from `first` on.
+
+    `sums` is resamples × `Design.rows` × links. `squares` has one row, or one per resample.
+    """
+    n_resamples, _, n_links = sums.shape
+    variance = np.empty(n_links, np.float32)
+    for r in range(n_resamples):
+        total, slopes, out = squares[r % len(squares)], sums[r, 0], t[r, first:]
+        for link in range(n_links):
+            variance[link] = total[link]
+        for k in range(len(factors)):
+            factor, row = factors[k], sums[r, k + 1]
+            for link in range(n_links):
+                variance[link] -= factor * row[link] * row[link]
+        for link in range(n_links):
+            least = _LEAST_VARIANCE * total[link] + _TINY
+            out[link] = slopes[link] / np.sqrt(max(variance[link], least))
+
+
+@kernel
+def fill(statistics: Array, rows: Array, columns: Array, gamma: np.float32, b: Array) -> None:
+    """Layers 2r and 2r + 1 of `b` become ±`statistics[r]` − γ; two arcs of a pair add up."""
+    for r in range(len(statistics)):
+        values, up, down = statistics[r], b[2 * r], b[2 * r + 1]
+        up[:], down[:] = 0.0, 0.0
+        for link in range(len(rows)):
+            i, j = rows[link], columns[link]
+            up[i, j] = up[j, i] = up[i, j] + (values[link] - gamma)
+            down[i, j] = down[j, i] = down[i, j] - (values[link] + gamma)
+
+
+@kernel
+def module_sums(
+    statistics: Array, rows: Array, columns: Array, labels: Array
+) -> tuple[Array, Array]:
+    """By row of `labels` and by module: the directed sum of statistics, and the number of links."""
+    sums, counts = np.zeros(labels.shape), np.zeros(labels.shape, np.int64)
+    for layer in range(len(labels)):
+        values, modules, sign = statistics[layer // 2], labels[layer], 1 - 2 * (layer % 2)
+        for link in range(len(rows)):
+            module = modules[rows[link]]
+            if module == modules[columns[link]]:
+                sums[layer, module] += sign * values[link]
+                counts[layer, module] += 1
+    return sums, counts
+
+
+@kernel
+def components(
+    t: Array, rows: Array, columns: Array, n_nodes: int, threshold: float
+) -> tuple[Array, Array]:
+    """By resample and direction: each node's component above `threshold`, and the links of each."""
+    roots = np.empty((2 * len(t), n_nodes), np.int32)
+    extents = np.zeros((2 * len(t), n_nodes), np.int64)
+    for layer in range(len(roots)):
+        values, parents, sign = t[layer // 2], roots[layer], 1 - 2 * (layer % 2)
+        for node in range(n_nodes):
+            parents[node] = node
+        for link in range(len(rows)):
+            if sign * values[link] > threshold:
+                kept, joined = _root(parents, rows[link]), _root(parents, columns[link])
+                extents[layer, kept] += 1
+                if kept != joined:
+                    parents[joined] = kept
+                    extents[layer, kept] += extents[layer, joined]
+                    extents[layer, joined] = 0
+        for node in range(n_nodes):
+            parents[node] = _root(parents, node)
+    return roots, extents
+
+
+@inline
+def _root(parents: Array, start: int) -> np.int64:
+    node = np.int64(start)
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = np.int64(parents[node])
+    return node

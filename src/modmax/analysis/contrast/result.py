@@ -1,0 +1,160 @@
+"""`Contrast`: the modules that differ, with their corrected p-values."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from modmax._types import Array, Effort, Kind
+from modmax.errors import counted
+
+_LEVEL = 0.05
+_SHOWN = 5  # rows of the "top" table, when fewer are significant
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Contrast:
+    """What `contrast` and `associate` return.
+
+    Attributes
+    ----------
+    modules
+        A row per module, highest score first: `direction`, `nodes`, `size`, `n_links`, `estimate`
+        (the difference or slope of its mean weight), `effect_size` (Cohen's d, or the partial
+        correlation), `score`, and `pvalue`, corrected over all modules of both directions.
+    labels
+        Directions × nodes: each node's row in `modules`, or -1.
+    estimates, t
+        Nodes × nodes: each link's difference or slope, and its t; 0 where it was not tested.
+    null_distribution
+        The largest score of each resample, sorted. A p-value is (1 + hits) / (1 + its length).
+    global_difference
+        `estimate`, `effect_size`, `t` and the two-sided `pvalue` of the mean weight of all links.
+    subjects
+        A row per subject or pair: the group or variable, then the mean weight of all links and of
+        each module's, adjusted for the covariates. For pairs, these are differences.
+    nbs
+        The components of the network-based statistic, where it was asked for.
+    exact
+        Whether every distinct rearrangement was used.
+    """
+
+    design: Literal["independent", "paired", "association", "two networks"]
+    directions: tuple[str, str]
+    modules: Any
+    labels: Array
+    estimates: Array
+    global_difference: dict[str, float | None]
+    kind: Kind
+    names: Sequence[Hashable]
+    coords: Array | None
+    n_subjects: dict[str, int]
+    statistic: str
+    gamma: float
+    effort: Effort
+    seed: int
+    remove_global: bool
+    notes: tuple[str, ...]
+    # Two networks allow no test, and leave the rest as it is here.
+    t: Array | None = None
+    null_distribution: Array | None = None
+    subjects: Any = None
+    nbs: Any = None
+    covariates: tuple[str, ...] = ()
+    strata: tuple[str, ...] = ()
+    exchangeable: bool = False
+    exact: bool = False
+
+    @property
+    def n_resamples(self) -> int:
+        """The rearrangements besides the observed one."""
+        return 0 if self.null_distribution is None else len(self.null_distribution)
+
+    @property
+    def pvalue(self) -> float | None:
+        """The smallest corrected p-value, which tests for any difference at all."""
+        if self.null_distribution is None:
+            return None
+        return float(self.modules["pvalue"].min()) if len(self.modules) else 1.0
+
+    @property
+    def significant(self) -> Any:
+        """The modules with a corrected p-value of at most 0.05."""
+        return self.modules[self.modules["pvalue"].astype(float) <= _LEVEL]
+
+    @property
+    def finding(self) -> str:
+        """The result in plain words."""
+        if self.pvalue is None:
+            return (
+                f"The difference of the two networks has {counted(len(self.modules), 'module')}. "
+                "No test is possible: that needs several subjects, and noise alone gives modules."
+            )
+        found, overall = self.significant, self.global_difference
+        if len(found):
+            best = found.iloc[0]
+            text = (
+                f"{counted(len(found), 'module')} at a corrected p ≤ {_LEVEL}. The strongest has "
+                f"{best['size']} nodes ({best['direction']}, p = {self.pvalue:.2g})."
+            )
+        else:
+            text = f"No module at a corrected p ≤ {_LEVEL} (the smallest p is {self.pvalue:.2g})."
+        change = "slope" if self.design == "association" else "difference"
+        text += (
+            f" The mean weight of all links has a {change} of {overall['estimate']:.3g} "
+            f"(p = {overall['pvalue']:.2g})"
+        )
+        if self.remove_global:
+            return text + ", which was removed first."
+        if len(found) and (overall["pvalue"] or 1) <= _LEVEL:
+            return text + "; remove_global shows what differs beyond that."
+        return text + "."
+
+    def to_frame(self) -> Any:
+        """A row per module."""
+        return self.modules.copy()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary, in plain values."""
+        names = (
+            "design", "n_subjects", "statistic", "gamma", "effort", "seed", "remove_global",
+            "exchangeable", "n_resamples", "exact", "pvalue", "global_difference",
+        )  # fmt: skip
+        summary: dict[str, Any] = {"kind": self.kind, "n_nodes": len(self.names)}
+        summary |= {name: getattr(self, name) for name in names}
+        summary |= {"covariates": list(self.covariates), "strata": list(self.strata)}
+        summary["modules"] = self.modules.to_dict("records")
+        if self.nbs is not None:
+            summary["nbs"] = self.nbs.to_dict("records")
+        return summary | {"notes": list(self.notes)}
+
+    def tables(self) -> dict[str, Any]:
+        """Every table of this result, by file name."""
+        nodes = pd.Index(self.names, name="node", tupleize_cols=False)
+        tables = {
+            "modules": _spelt_out(self.modules),
+            "top": self.modules.head(max(_SHOWN, len(self.significant))).drop(columns="nodes"),
+            "labels": pd.DataFrame(self.labels.T, nodes, list(self.directions)),
+        }
+        if self.null_distribution is not None:
+            tables["subjects"] = self.subjects
+            scores = pd.DataFrame({"score": self.null_distribution})
+            tables["null_distribution"] = scores.rename_axis("rank")
+        if self.nbs is not None:
+            tables["nbs"] = _spelt_out(self.nbs)
+            tables["top_nbs"] = self.nbs.groupby("threshold").head(3).drop(columns="nodes")
+        return tables
+
+    def __repr__(self) -> str:
+        sizes = " and ".join(map(str, self.n_subjects.values()))
+        if self.pvalue is None:
+            return f"Contrast(two networks, {counted(len(self.modules), 'module')}, no test)"
+        return (
+            f"Contrast({self.design}, {sizes} subjects, {len(self.significant)} of "
+            f"{counted(len(self.modules), 'module')} significant, pvalue={self.pvalue:.2g})"
+        )
+
+
+def _spelt_out(table: Any) -> Any:
+    return table.assign(nodes=["; ".join(map(str, nodes)) for nodes in table["nodes"]])

@@ -1,0 +1,178 @@
+"""One analysis from end to end, given its subjects and its design."""
+
+import numbers
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from modmax._parallel import Workers, one_blas_thread
+from modmax._types import Array, Effort
+from modmax.analysis.contrast import inference, resampling
+from modmax.analysis.contrast.design import Design
+from modmax.analysis.contrast.inference import GLOBAL, MODULES, NBS, Study
+from modmax.analysis.contrast.links import LinkModel
+from modmax.analysis.contrast.result import Contrast
+from modmax.analysis.contrast.scoring import DEFAULT_GAMMA, Scorer, Statistic
+from modmax.analysis.contrast.subjects import Subjects
+from modmax.errors import InputError, check_choice, check_count
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options that `contrast` and `associate` share."""
+
+    statistic: Statistic
+    gamma: float | None
+    remove_global: bool
+    nbs: Any
+    exchangeable: bool
+    n_resamples: int
+    effort: Effort
+    seed: int
+    workers: Workers
+
+    def __post_init__(self) -> None:
+        check_choice("statistic", self.statistic, get_args(Statistic))
+        check_choice("effort", self.effort, get_args(Effort))
+        check_count("n_resamples", self.n_resamples)
+        if self.gamma is not None and not _is_threshold(self.gamma):
+            raise InputError(f"gamma must be a number of at least 0, not {self.gamma!r}.")
+        if not all(map(_is_threshold, self.thresholds)):
+            raise InputError(f"nbs takes a threshold for t, such as 3, not {self.nbs!r}.")
+
+    @property
+    def thresholds(self) -> list[Any]:
+        return [] if self.nbs is None else np.ravel(self.nbs).tolist()
+
+    def scorer(self, subjects: Subjects) -> Scorer:
+        gamma = DEFAULT_GAMMA[self.statistic] if self.gamma is None else float(self.gamma)
+        links = (subjects.rows, subjects.columns, subjects.layers[0].n_nodes)
+        return Scorer(*links, self.statistic, gamma, self.effort, self.seed)
+
+    def schemes(self, design: Design) -> list[resampling.Resamples]:
+        """Permutations need the subjects to be alike under the null, and flips symmetric errors."""
+        schemes = [resampling.flips]
+        if design.strata is not None:
+            schemes = [resampling.permutations, *([] if self.exchangeable else schemes)]
+        return [scheme(design, self.n_resamples, self.seed) for scheme in schemes]
+
+
+def _is_threshold(value: Any) -> bool:
+    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return real and 0 <= value < np.inf
+
+
+def tested(
+    subjects: Subjects, design: Design, effect: Any, settings: Settings, **details: Any
+) -> Contrast:
+    """`effect` is each subject's group or value, as the result lists it."""
+    with one_blas_thread:
+        model = LinkModel.of(subjects, design, settings.remove_global)
+        study = Study(model, settings.scorer(subjects), tuple(map(float, settings.thresholds)))
+        slopes, t = model.statistics(resampling.unchanged(design))
+        partitions, schemes = study.partitions(slopes, t), settings.schemes(design)
+        observed = study.maxima(t, partitions)[0]
+        null = study.null(schemes, observed, settings.workers)
+
+        names, n_links = subjects.layers[0].names, len(subjects.rows)
+        table, labels = inference.ranked(*partitions[0], names, details["directions"])
+        inside = inference.links_inside(labels, study.scorer)
+        correlating = details["analysis"] == "association"
+        estimates, sizes, means = inference.effects(
+            model, [np.array([n_links]), *inside], correlating
+        )
+    pvalues = resampling.pvalues(table["score"].to_numpy(), null[:, MODULES])
+    overall = {
+        "estimate": float(estimates[0]),
+        "effect_size": float(sizes[0]),
+        "t": float(t[0, n_links]),
+        "pvalue": float(resampling.pvalues(observed[GLOBAL], null[:, GLOBAL])),
+    }
+    columns = ["global", *(f"module {row}" for row in table.index)]
+    if len(null) < 19:
+        subjects.notes.append(
+            f"With {len(null) + 1} arrangements, no p-value can be as low as 0.05."
+        )
+    return _result(
+        subjects,
+        study.scorer,
+        settings,
+        modules=_described(table, inside, estimates[1:], sizes[1:], pvalues),
+        labels=labels,
+        estimates=subjects.square(slopes[0, :n_links].astype(float) * model.unit),
+        t=subjects.square(t[0, :n_links]),
+        global_difference=overall,
+        null_distribution=null[:, MODULES].copy(),
+        subjects=pd.concat([effect, pd.DataFrame(means, effect.index, columns)], axis=1),
+        nbs=_components(study, partitions[1:], null[:, NBS:], names, details["directions"]),
+        exchangeable=settings.exchangeable,
+        exact=schemes[0].exact,
+        **details,
+    )
+
+
+def untested(subjects: Subjects, settings: Settings, **details: Any) -> Contrast:
+    """The modules of the difference of two networks."""
+    n_possible, totals = len(subjects.rows), subjects.drop_constant_links()
+    weights = np.array([subjects.weights(0), subjects.weights(1)])
+    if settings.remove_global:
+        factors, offsets = subjects.levelling(totals)
+        weights = weights * factors[:, None] + offsets[:, None]
+    difference, scorer = weights[0] - weights[1], settings.scorer(subjects)
+    unit = float(np.abs(difference).max()) or 1.0
+    found = scorer.modules((difference[None] / unit).astype(np.float32), unit)
+    table, labels = inference.ranked(*found, subjects.layers[0].names, details["directions"])
+    inside = inference.links_inside(labels, scorer)
+    overall = {"estimate": float(totals[0] - totals[1]) / n_possible}
+    return _result(
+        subjects,
+        scorer,
+        settings,
+        modules=_described(table, inside, [difference[k].mean() for k in inside], None, None),
+        labels=labels,
+        estimates=subjects.square(difference),
+        global_difference=overall | dict.fromkeys(("effect_size", "t", "pvalue")),
+        **details,
+    )
+
+
+def _described(table: Any, inside: list[Array], estimates: Any, sizes: Any, pvalues: Any) -> Any:
+    return table.drop(columns="score").assign(
+        n_links=np.array([len(links) for links in inside], int),
+        estimate=estimates,
+        effect_size=sizes,
+        score=table["score"],
+        pvalue=pvalues,
+    )
+
+
+def _components(
+    study: Study, partitions: list[Any], null: Array, names: Any, directions: tuple[str, str]
+) -> Any:
+    tables = []
+    for threshold, found, extents in zip(study.thresholds, partitions, null.T, strict=True):
+        table = inference.ranked(*found, names, directions)[0].rename(columns={"score": "n_links"})
+        table.insert(0, "threshold", threshold)
+        tables.append(table.assign(pvalue=resampling.pvalues(table["n_links"].to_numpy(), extents)))
+    return pd.concat(tables, ignore_index=True).rename_axis("component") if tables else None
+
+
+def _result(
+    cohort: Subjects, scorer: Scorer, settings: Settings, analysis: Any, **fields: Any
+) -> Contrast:
+    first = cohort.layers[0]
+    return Contrast(
+        design=analysis,
+        kind=first.kind,
+        names=first.names,
+        coords=first.coords,
+        statistic=scorer.statistic,
+        gamma=scorer.gamma,
+        effort=scorer.effort,
+        seed=scorer.seed,
+        remove_global=settings.remove_global,
+        notes=tuple(cohort.notes),
+        **fields,
+    )
