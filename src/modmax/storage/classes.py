@@ -17,6 +17,18 @@ CLASSES = {
     "terms": "modmax.nulls.terms:Terms",
     "modularity-matrix": "modmax.matrix.core:ModularityMatrix",
     "modules": "modmax.modules:Modules",
+    "windows": "modmax.network.series:Windows",
+    "match": "modmax.measures.agreement:Match",
+    "ensemble": "modmax.analysis.ensemble:Ensemble",
+    "sweep": "modmax.analysis.sweep:Sweep",
+    "hierarchy": "modmax.analysis.hierarchy:Hierarchy",
+    "null-check": "modmax.analysis.null_check:NullCheck",
+    "null-effect": "modmax.analysis.null_effect:NullEffect",
+    "significance": "modmax.analysis.significance:Significance",
+    "survey": "modmax.analysis.survey:Survey",
+    "comparison": "modmax.analysis.comparison:Comparison",
+    "method-survey": "modmax.analysis.comparison:MethodSurvey",
+    "contrast": "modmax.analysis.contrast.result:Contrast",
 }
 _NAMES = {home: name for name, home in CLASSES.items()}
 
