@@ -31,3 +31,23 @@ def series(labels, length=200, strength=0.7, global_signal=0.0, seed=0):
 def same_partition(first, second):
     first, second = np.ravel(first), np.ravel(second)
     return np.array_equal(first[:, None] == first, second[:, None] == second)
+
+
+def random_weights(kind, n, density=0.5, signed=False, loops=False, seed=0):
+    """Weights of any kind with at least one positive link; a bipartite network has n nodes."""
+    rng = np.random.default_rng(seed)
+    shape = (n // 2, n - n // 2) if kind == "bipartite" else (n, n)
+    weights = rng.integers(1, 6, shape) * (rng.random(shape) < density) * 1.0
+    if signed:
+        weights *= rng.choice([1, 1, -1], shape)
+    weights[0, -1] = 2
+    if kind != "bipartite" and not loops:
+        np.fill_diagonal(weights, 0)
+    return np.triu(weights) + np.triu(weights, 1).T if kind == "undirected" else weights
+
+
+def in_layout(net, layout):
+    """The network with its search forced onto the "dense" or the "sparse" form of B."""
+    forced = net.replace()
+    vars(forced)["links"] = getattr(net.links, f"as_{layout}")()
+    return forced

@@ -1,14 +1,16 @@
 """The search for modules. Arrays go in and labels come out; it knows nothing of networks."""
 
 from modmax.search.coupled import coupling_inside, search_coupled
-from modmax.search.effort import LOUVAIN, plan_for
+from modmax.search.effort import LEIDEN, LOUVAIN, Plan, plan_for
 from modmax.search.labels import by_size
 from modmax.search.problem import DenseProblem, Problem, SparseProblem
 from modmax.search.single import search_layers
 
 __all__ = [
+    "LEIDEN",
     "LOUVAIN",
     "DenseProblem",
+    "Plan",
     "Problem",
     "SparseProblem",
     "by_size",

@@ -6,11 +6,12 @@ from modmax._jit import inner, kernel
 from modmax._types import Array, Index
 from modmax.search.dense import Dense
 from modmax.search.descent import Ladder, split_unconnected
+from modmax.search.effort import Plan
 from modmax.search.labels import number_by_size
 from modmax.search.level import Groups
 from modmax.search.partition import NOWHERE, TALLY, Partition, copy, renumber
 from modmax.search.sparse import Sparse
-from modmax.search.tournament import Plan, search
+from modmax.search.tournament import search
 
 
 @kernel
@@ -92,11 +93,11 @@ def search_sparse(
 @inner
 def _plan(settings: Array) -> Plan:
     """A plan travels as an array, since Numba takes microseconds to type a named tuple."""
-    height, refining, scattering, first_trials, trials, repeats, last, resuming = settings
+    height, scattering, refining, first_trials, trials, repeats, last, resuming = settings
     return Plan(
         int(height),
-        refining > 0,
         scattering > 0,
+        refining > 0,
         first_trials,
         trials,
         repeats,

@@ -1,33 +1,42 @@
 """What each effort does. It depends on the number of nodes and the form of B alone, so an
 observed network and its random draws get the same."""
 
-from modmax._types import Effort
-from modmax.search.problem import DenseProblem, Problem, shape_of
-from modmax.search.tournament import Plan
+from typing import NamedTuple
 
-LOUVAIN = Plan(
-    height=0,
-    refining=False,
-    scattering=False,
-    first_trials=0.0,
-    trials=0.0,
-    repeats=0.0,
-    last_repeats=0,
-)
+from modmax._types import Effort
+from modmax.search.problem import DenseProblem, Problem, SparseProblem, shape_of
+
+
+class Plan(NamedTuple):
+    """An amount of work for the tournament. The defaults make one Louvain descent."""
+
+    height: int = 0  # 2**height descents enter
+    scattering: bool = False  # whether every second one starts from random modules
+    refining: bool = False  # whether they use Leiden's refinement, as all later ones do
+    first_trials: float = 0.0  # their work on perturbations, in readings of B
+    trials: float = 0.0  # that of later descents
+    repeats: float = 0.0  # further descents after a meeting, times the round that it is in
+    last_repeats: int = 0  # and after the last meeting
+    resuming: bool = False  # whether the first descent starts from given labels
+
+
+LOUVAIN = Plan()
+LEIDEN = Plan(refining=True, first_trials=0.3)
 
 
 def plan_for(problem: Problem, effort: Effort) -> Plan:
     n_nodes, dense = shape_of(problem)[1], isinstance(problem, DenseProblem)
     if effort == "quick":
-        return LOUVAIN._replace(refining=True, first_trials=0.3) if dense else LOUVAIN
+        return LEIDEN if dense else LOUVAIN
     if effort == "thorough":
-        sizes = (60, 500, 1500, 4000, 10_000) if dense else (60, 1500, 10_000, 50_000, 300_000)
-        height = (9, 10, 8, 7, 6, 5)[sum(n_nodes > size for size in sizes)]
-        return Plan(height, False, n_nodes <= 1500, 0.0, 2.0, 1.0, 20)
-    if dense:
-        return Plan(5 if 100 < n_nodes <= 4000 else 4, False, True, 0.0, 1.0, 0.5, 4)
+        sizes = (40, 500, 1500, 4000, 10_000) if dense else (40, 1500, 10_000, 50_000, 300_000)
+        height = (8, 10, 8, 7, 6, 5)[sum(n_nodes > size for size in sizes)]
+        return Plan(height, n_nodes <= 1500, first_trials=2, trials=2, repeats=1, last_repeats=20)
     # Two sides, two directions or two signs make a rougher landscape.
-    rough = not isinstance(problem, DenseProblem) and problem.left.shape[2] > 1
+    rough = isinstance(problem, SparseProblem) and problem.left.shape[2] > 1
     if n_nodes <= (1500 if rough else 150):
-        return Plan(5 if rough else 3, False, True, 0.0, 4.0 if rough else 1.0, 0.0, 4)
-    return Plan(3, False, False, 0.0, 0.25, 0.0, 2 if n_nodes <= 1500 else 8)
+        return Plan(4 + rough, scattering=True, first_trials=4, trials=4, last_repeats=4)
+    if dense:
+        height = 5 if n_nodes <= 4000 else 3
+        return Plan(height, scattering=True, first_trials=1, trials=1, repeats=0.5, last_repeats=4)
+    return Plan(3, trials=0.25, last_repeats=2 if n_nodes <= 1500 else 8)

@@ -9,8 +9,8 @@ import numpy as np
 from modmax import _memory
 from modmax._types import Array
 from modmax.search.batch import search_dense, search_sparse
+from modmax.search.effort import Plan
 from modmax.search.problem import DenseProblem, Problem, shape_of
-from modmax.search.tournament import Plan
 
 _LONG = 2e7  # entries of B to read; more than this takes long enough to want Ctrl-C
 

@@ -4,8 +4,6 @@ Where two partitions agree they are probably right. So each meeting freezes the 
 that both keep together, and searches the much smaller network of those groups anew.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from modmax._jit import inner
@@ -19,23 +17,11 @@ from modmax.search.descent import (
     descend,
     polish,
 )
+from modmax.search.effort import Plan
 from modmax.search.level import Groups, quality
 from modmax.search.partition import NOWHERE, Partition, copy, sort_by_label
 
 _REFINING = np.True_  # Numba would compile `descend` once more for a literal True
-
-
-class Plan(NamedTuple):
-    """An amount of work."""
-
-    height: int  # 2**height descents enter
-    refining: bool  # whether those use Leiden's refinement
-    scattering: bool  # whether every second one starts from random modules
-    first_trials: float  # their work on perturbations, in readings of B per level
-    trials: float  # that of later descents
-    repeats: float  # further descents after a meeting, per round that it is from the start
-    last_repeats: int  # and after the last meeting
-    resuming: bool = False  # whether the first descent starts from the labels in `pool[0]`
 
 
 @inner

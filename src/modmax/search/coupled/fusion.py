@@ -9,9 +9,9 @@ import numpy as np
 from modmax._types import Array
 from modmax.search.coupled.layers import Layers, next_seeds
 from modmax.search.coupled.pieces import between_groups, connected_pieces, share_labels
+from modmax.search.effort import Plan
 from modmax.search.problem import DenseProblem
 from modmax.search.single import search_layers
-from modmax.search.tournament import Plan
 
 MOST_GROUPS = 1500  # in one single-layer problem
 _BATCH = 600  # pieces that are set free at a time
@@ -53,7 +53,7 @@ def _regroup(
     # Layers without a free piece were skipped, so the sums between held groups are incomplete.
     between[:held, :held] = -np.abs(between[held:]).sum() * (1 - np.eye(held))
     start = np.unique(modules[chosen][firsts], return_inverse=True)[1]
-    found = search_between(between, plan, random, start)
+    found = search_between(layers, between, plan, random, start)
     # The search rounds to float32, whose error a strong coupling can make larger than its gain.
     together, before = found[:, None] == found, start[:, None] == start
     if between[together & ~before].sum() > between[before & ~together].sum():
@@ -74,10 +74,11 @@ def _fitting(modules: Array, keys: Array, free: Array, random: Array) -> Array:
     return np.isin(modules, order[np.cumsum(groups[order]) <= MOST_GROUPS])
 
 
-def search_between(between: Array, plan: Plan, random: Array, start: Array | None = None) -> Array:
+def search_between(
+    layers: Layers, between: Array, plan: Plan, random: Array, start: Array | None = None
+) -> Array:
     """A partition of groups, given ΣB between them."""
-    values = np.empty((1, *between.shape), np.float32)
-    np.divide(between, 1e-3 * between.max() or 1.0, out=values[0], casting="same_kind")
-    problem = DenseProblem(values, np.ones(1))
+    values = np.clip(between / layers.units.min(), -1e30, 1e30).astype(np.float32)
+    problem = DenseProblem(values[None], np.ones(1))
     labels: Array = search_layers(problem, plan, next_seeds(random, 1), start=start)[0]
     return labels

@@ -11,14 +11,13 @@ from modmax.search.coupled.columns import move_columns
 from modmax.search.coupled.fusion import MOST_GROUPS, fuse, search_between
 from modmax.search.coupled.layers import Layers, next_seeds
 from modmax.search.coupled.pieces import between_groups, connected_pieces
-from modmax.search.effort import LOUVAIN, plan_for
+from modmax.search.effort import LEIDEN, LOUVAIN, Plan, plan_for
 from modmax.search.labels import by_size
 from modmax.search.problem import DenseProblem, Problem, SparseProblem, scaled_sparse
 from modmax.search.single import search_layers
-from modmax.search.tournament import Plan
 
-_LEIDEN = LOUVAIN._replace(refining=True, first_trials=0.3)
-_TOURNAMENT = _LEIDEN._replace(height=2, trials=0.3, last_repeats=1)
+_TOURNAMENT = LEIDEN._replace(height=2, trials=0.3, last_repeats=1)
+_SMALL = 5  # a problem that affords this height also affords to set every node free
 
 
 def search_coupled(
@@ -36,7 +35,7 @@ def search_coupled(
     layers = Layers.of(problem, coupling, present)
     random = np.array([seed], np.uint64)
     if coupling.any():
-        plan = _LEIDEN if effort == "quick" else _TOURNAMENT
+        plan = LEIDEN if effort == "quick" else _TOURNAMENT
         labels = _Search(problem, layers, random, quality, plan).run(effort)
     else:
         found = search_layers(problem, plan_for(problem, effort), next_seeds(random, len(present)))
@@ -60,6 +59,10 @@ class _Search:
         labels = self._winner(height, whole=True)
         for _ in range(1 if effort == "quick" else 2):
             labels = self._fused(labels, self._layer_by_layer())
+        if height >= _SMALL:
+            every_node = np.arange(labels.size, dtype=np.int32).reshape(labels.shape)
+            plan = Plan(height - 1, scattering=True, first_trials=4, trials=4, last_repeats=4)
+            labels = fuse(self.layers, labels, every_node, plan, self.random)
         move_columns(self.layers, labels, self.random, 2 if effort == "quick" else 20)
         return labels
 
@@ -109,7 +112,7 @@ class _Search:
         else:
             columns = np.where(present, np.arange(n_nodes), n_nodes).astype(np.uint32)
             between = between_groups(self.layers, columns, n_nodes, counted)
-            labels = search_between(between, self.plan, self.random)
+            labels = search_between(self.layers, between, self.plan, self.random)
         return np.where(present, labels, -1)
 
 
