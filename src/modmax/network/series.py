@@ -1,7 +1,7 @@
 """From time series to correlation networks: one for the whole series, or one per window."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -106,6 +106,7 @@ def windows(
     ----------
     series, fisher, names, coords, distances
         As for `correlate`. A node that is constant within a window is missing from that layer.
+        A mapping from subjects to series gives one stack, with attributes `subject` and `time`.
     length, step
         In frames. By default the step is the length, so that windows do not overlap. Frames
         after the last full window are left out, with a note.
@@ -117,6 +118,9 @@ def windows(
     >>> windows(np.random.default_rng(0).normal(size=(100, 4)), length=40, step=20)
     Stack(4 layers, undirected, 4 nodes)
     """
+    if isinstance(series, Mapping):
+        options = {"length": length, "step": step, "taper": taper, "fisher": fisher}
+        return _joined(series, options | {"names": names}, coords, distances)
     step = length if step is None else step
     check_count("length", length, least=3)
     check_count("step", step)
@@ -129,6 +133,15 @@ def windows(
     if left := (len(values) - length) % step:
         blank = blank.noting(f"Left out after the last full window: {counted(left, 'frame')}.")
     return _cut(Windows(values, int(length), int(step), _taper(taper, length), fisher), blank)
+
+
+def recut(stack: Stack, series: Array) -> Stack:
+    """A stack from `windows`, with another series in place of its own and the same nodes missing."""
+    origin = replace(stack.origin, series=series)
+    weights = origin.correlations()[0]
+    weights[stack.missing] = weights.mT[stack.missing] = 0
+    layers = _layers(origin, stack.layers[0], weights, stack.missing)
+    return stack.replace(layers=layers, weights=weights, origin=origin)
 
 
 def unit_columns(samples: Array, taper: Array | None = None) -> Array:
@@ -235,26 +248,45 @@ def _cut(origin: Windows, blank: Network) -> Stack:
     """The stack of these windows. Its layers are views of one array, which is never copied."""
     weights, constant = origin.correlations()
     _check_usable(weights, constant, origin.fisher, blank.names)
-    plain = origin.taper is None
-    # Unequal weights leave fewer effective frames, and no series that would give the layer.
-    frames = origin.length if origin.taper is None else max(3, round(1 / np.sum(origin.taper**2)))
-    layers = tuple(
-        blank.replace(
-            weights=matrix,
-            missing=missing,
-            n_samples=frames,
-            series=origin.series[start : start + origin.length] if plain else None,
-            notes=(),
-        )
-        for matrix, missing, start in zip(weights, constant, origin.starts.tolist(), strict=True)
-    )
     return Stack([blank]).replace(
-        layers=layers,
-        layer_names=range(len(layers)),
+        layers=_layers(origin, blank, weights, constant),
+        layer_names=range(len(weights)),
         weights=weights,
         notes=(*blank.notes, *_constant_notes(constant, blank.names)),
         origin=origin,
     )
+
+
+def _layers(origin: Windows, like: Network, weights: Array, missing: Array) -> tuple[Network, ...]:
+    # Unequal weights leave fewer effective frames, and no series that would give the layer.
+    frames = origin.length if origin.taper is None else max(3, round(1 / np.sum(origin.taper**2)))
+    return tuple(
+        like.replace(
+            weights=weights[t],
+            missing=missing[t],
+            n_samples=frames,
+            series=origin.series[start : start + frames] if origin.taper is None else None,
+            notes=(),
+        )
+        for t, start in enumerate(origin.starts.tolist())
+    )
+
+
+def _joined(
+    subjects: Mapping[Any, Any], options: dict[str, Any], coords: Any, distances: Any
+) -> Stack:
+    """The windows of several series, one subject after another."""
+    layers, rows, notes = {}, [], []
+    for subject, series in subjects.items():
+        try:
+            stack = windows(series, **options)
+        except InputError as error:
+            raise InputError(f"{subject}: {error}") from None
+        layers |= {f"{subject}:{time}": layer for time, layer in enumerate(stack)}
+        rows += [{"subject": subject, "time": time} for time in range(len(stack))]
+        notes += [f"{subject}: {note}" for note in stack.notes]
+    joined = Stack(layers, attributes=rows, coords=coords, distances=distances)
+    return joined.replace(notes=(*notes, *joined.notes))
 
 
 def _check_usable(weights: Array, constant: Array, fisher: bool, names: Sequence[Hashable]) -> None:

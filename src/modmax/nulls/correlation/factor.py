@@ -65,7 +65,7 @@ class OneFactor(CorrelationNull):
         if net.series is None:
             noise = residuals.rotated(rest, axis, frames, self.autocorrelation)
         else:
-            noise = residuals.rephased(rest, axis)
+            noise = residuals.flipped(rest, axis)
         if regressed:
             noise, shared = (
                 residuals.with_leftover(noise, rest, axis),

@@ -12,22 +12,27 @@ import numpy as np
 
 from modmax._types import Array
 from modmax.network.series import normalize
-from modmax.network.surrogates import Spectrum
 from modmax.nulls.correlation.base import pairs
 
 Noise: TypeAlias = Callable[[np.random.Generator], Array]
 
 # The strongest trace of a regressed signal that is allowed for, in units of a node's noise.
 _LEFTOVER = 1.5
+_CORRECTIONS = 4
 
 
-def rephased(residuals: Array, axis: Array) -> Noise:
-    """Each node's residual with its own random phases, under the loudness that all share."""
+def flipped(residuals: Array, axis: Array) -> Noise:
+    """Each node's residual with random signs on its cosines, under the loudness that all share.
+
+    Random Fourier phases would wrap the series around, and so take a drift for less than it is.
+    """
+    from scipy.fft import dct, idct
+
     loudness = _shared_loudness(residuals)
-    spectrum = Spectrum.of(normalize(residuals / loudness))
+    cosines = dct(normalize(residuals / loudness), axis=0)
 
     def draw(rng: np.random.Generator) -> Array:
-        noise = spectrum.surrogate(rng, together=False)
+        noise = idct(_flip(rng, cosines), axis=0, overwrite_x=True)
         noise *= loudness
         return _cancelling(noise, axis)
 
@@ -41,19 +46,25 @@ def rotated(residuals: Array, axis: Array, n_frames: int, autocorrelation: float
     not tell. But only modules make the eigenvectors differ from random ones.
     """
     n, rng = residuals.shape[1], np.random.default_rng(0)
-    varied = _cancelling(residuals * rng.permutation(_lengths_of_noise(residuals)), axis)
-    values, courses = np.linalg.eigh(varied @ varied.T)
-    values, courses = values[1 - n :].clip(0), courses[:, 1 - n :]
+    values, courses = np.linalg.eigh(residuals @ residuals.T)
+    values, courses = values[1 - n :].clip(1e-12), courses[:, 1 - n :]
     capped = np.minimum(values, _largest_of_noise(n, n_frames, autocorrelation))
-    modes = courses * np.sqrt(capped + (values - capped).mean())
     # Shuffling and flipping between two fixed random bases spares each draw a QR decomposition.
-    inner = modes @ _basis(rng.standard_normal((n - 1, len(values))))
+    inner = _basis(rng.standard_normal((n - 1, len(values))))
     outer = _basis(np.column_stack([axis, rng.standard_normal((n, n - 1))]))[1:]
 
-    def draw(rng: np.random.Generator) -> Array:
-        return np.asarray(inner * _signs(rng, n - 1) @ outer[rng.permutation(n - 1)])
+    def turn(rng: np.random.Generator, modes: Array) -> Array:
+        return np.asarray(modes * _flip(rng, np.ones(n - 1)) @ outer[rng.permutation(n - 1)])
 
-    return draw
+    # Standardising a draw shrinks its largest eigenvalues, so they start as much too large.
+    wanted = start = capped + (values - capped).mean()
+    for _ in range(_CORRECTIONS):
+        modes = np.sqrt(start)[:, None] * inner
+        pilots = (normalize(turn(rng, modes)) for _ in range(1 + 500 // n))
+        reached = np.mean([np.linalg.eigvalsh(pilot @ pilot.T) for pilot in pilots], axis=0)
+        start = start * wanted / reached.clip(1e-12)
+    modes = courses * np.sqrt(start) @ inner
+    return lambda rng: turn(rng, modes)
 
 
 def with_leftover(noise: Noise, residuals: Array, axis: Array) -> Noise:
@@ -62,25 +73,16 @@ def with_leftover(noise: Noise, residuals: Array, axis: Array) -> Noise:
     That is a weak factor that sets strongly loaded nodes against the others. It is drawn in its
     most modular form, two even halves, and as strong as the largest eigenvalue allows.
     """
-    n = residuals.shape[1]
-    of_noise = 1 + n * _mean_square(residuals)
-    strength = np.clip(np.linalg.eigvalsh(residuals.T @ residuals)[-1] - of_noise, 0, _LEFTOVER)
-
-    def draw(rng: np.random.Generator) -> Array:
-        pattern = _signs(rng, n) * np.sqrt(strength / n)
-        return np.vstack([noise(rng), _cancelling(pattern[None], axis)])
-
-    return draw
+    n, correlations = residuals.shape[1], residuals.T @ residuals
+    of_noise = 1 + n * np.mean(pairs(correlations) ** 2)
+    strength = np.clip(np.linalg.eigvalsh(correlations)[-1] - of_noise, 0, _LEFTOVER)
+    sizes = np.full((1, n), np.sqrt(strength / n))
+    return lambda rng: np.vstack([noise(rng), _cancelling(_flip(rng, sizes), axis)])
 
 
 def _cancelling(rows: Array, axis: Array) -> Array:
     rows -= np.outer(rows @ axis, axis)
     return rows
-
-
-def _mean_square(residuals: Array) -> float:
-    """Of the correlations; for noise, 1 over the effective number of frames."""
-    return float(np.mean(pairs(residuals.T @ residuals) ** 2))
 
 
 def _shared_loudness(residuals: Array) -> Array:
@@ -89,19 +91,6 @@ def _shared_loudness(residuals: Array) -> Array:
     by_chance = 2 / residuals.shape[1]
     real = np.sqrt(1 - by_chance / max(power.var(), by_chance))
     return np.asarray(np.sqrt(np.maximum(1 + real * (power - 1), 1e-12)))
-
-
-def _lengths_of_noise(residuals: Array) -> Array:
-    """Lengths as varied as those of the series before they were standardised.
-
-    Rotation brings that variation back and scaling removes it again, so the eigenvalues of the
-    correlations themselves would make every draw a little too quiet.
-    """
-    from scipy.special import gammaincinv
-
-    n, frames = residuals.shape[1], 1 / max(_mean_square(residuals), 1e-6)
-    variances = gammaincinv(frames / 2, (np.arange(n) + 0.5) / n)  # quantiles of χ²
-    return np.asarray(np.sqrt(variances / variances.mean()))
 
 
 def _largest_of_noise(n_nodes: int, n_frames: int, autocorrelation: float) -> float:
@@ -120,5 +109,5 @@ def _basis(columns: Array) -> Array:
     return np.ascontiguousarray(np.linalg.qr(columns)[0].T)
 
 
-def _signs(rng: np.random.Generator, count: int) -> Array:
-    return np.copysign(1.0, rng.random(count) - 0.5)
+def _flip(rng: np.random.Generator, values: Array) -> Array:
+    return np.asarray(np.copysign(values, rng.integers(-1, 1, values.shape, np.int8)))

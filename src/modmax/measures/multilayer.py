@@ -1,0 +1,193 @@
+"""How nodes change modules across the layers of a stack."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from modmax import _memory
+from modmax._types import Array
+from modmax.errors import InputError, check_choice, listing
+from modmax.measures import _changes
+from modmax.measures.layer_pairs import Columns, attribute, chosen_layers, chosen_pairs, stack_of
+from modmax.network import Stack
+from modmax.network.space import in_order
+
+
+def flexibility(
+    modules: Any,
+    *,
+    pairs: Any = None,
+    within: Columns = (),
+    between: Columns = (),
+    where: Mapping[str, Any] | None = None,
+    by: str | None = None,
+    per: Literal["node", "layer"] = "node",
+    systems: Any = None,
+) -> Any:
+    """The share of compared pairs of layers in which a node's module differs, and its relatives.
+
+    Parameters
+    ----------
+    modules
+        The `Modules` of a stack, or an `Ensemble`, whose runs are averaged.
+    pairs
+        By default "coupled": adjacent layers under ordinal coupling, and all under categorical.
+        Also "adjacent", "all", a list of pairs of positions, or a layers × layers mask.
+    within, between
+        Attributes in which the two layers of a pair must agree, or must differ.
+    where
+        Only layers with these attributes, as in `{"modality": "FC"}`.
+    by
+        An attribute: a block of rows for each of its values, from the pairs inside that value.
+    per
+        "layer" gives a row per layer, over all nodes and the pairs that it is in.
+    systems
+        A system for each node, which adds `recruitment` and `integration`.
+
+    Returns
+    -------
+    DataFrame
+        `flexibility`, `persistence`, `promiscuity` and `n_pairs`, and also `cohesion` and
+        `disjointedness` where all pairs are adjacent layers. A node counts only in pairs in which
+        it has data; with none, its values are NaN.
+
+    Examples
+    --------
+    >>> stack = mm.Stack([np.ones((4, 4)) - np.eye(4)] * 3)
+    >>> labels = [[0, 0, 1, 1], [0, 1, 1, 1], [0, 1, 1, 0]]
+    >>> modules = mm.score(stack, labels, coupling=mm.coupling.ordinal(1))
+    >>> flexibility(modules)["flexibility"].tolist()
+    [0.0, 0.5, 0.0, 0.5]
+    """
+    import pandas as pd
+
+    check_choice("per", per, ("node", "layer"))
+    stack, labels = _unpacked(modules)
+    chosen = chosen_pairs(modules.matrix, pairs, within, between, where)
+
+    def table(chosen: Array) -> Any:
+        if per == "layer":
+            return _by_layer(stack, labels, chosen)
+        return pd.DataFrame(_by_node(stack, labels, chosen, systems), _nodes(stack))
+
+    if by is None:
+        return table(chosen)
+    codes, values = attribute(stack, by).factorize()
+    inside = (chosen & (codes == code) & (codes[:, None] == code) for code in range(len(values)))
+    blocks = {value: table(own) for value, own in zip(values, inside, strict=True) if own.any()}
+    if not blocks:
+        raise InputError(f"No two of the compared layers have the same {by!r}.")
+    return pd.concat(blocks, names=[by])
+
+
+def allegiance(modules: Any, *, where: Mapping[str, Any] | None = None) -> Any:
+    """Nodes × nodes: the share of layers in which two nodes are in the same module.
+
+    Parameters
+    ----------
+    modules, where
+        As for `flexibility`. Layers in which either node has no data do not count.
+
+    Examples
+    --------
+    >>> stack = mm.Stack([np.ones((3, 3)) - np.eye(3)] * 2)
+    >>> modules = mm.score(stack, [[0, 0, 1], [0, 1, 1]], coupling=mm.coupling.ordinal(1))
+    >>> allegiance(modules).loc[1].tolist()
+    [0.5, 1.0, 0.5]
+    """
+    import pandas as pd
+
+    stack, labels = _unpacked(modules)
+    shares = _allegiance(labels[:, chosen_layers(stack, where)])
+    return pd.DataFrame(shares, _nodes(stack), _nodes(stack))
+
+
+def share(counts: Array, totals: Array) -> Array:
+    """Counts over totals, and NaN where there was nothing to count."""
+    return np.asarray(counts / np.where(totals > 0, totals, np.nan))
+
+
+def _unpacked(modules: Any) -> tuple[Stack, Array]:
+    """The stack, and labels of runs × layers × nodes."""
+    stack = stack_of(getattr(modules, "matrix", None))
+    labels = np.ascontiguousarray(modules.labels, np.int32)
+    return stack, labels.reshape(-1, len(stack), stack.n_nodes)
+
+
+def _nodes(stack: Stack) -> Any:
+    import pandas as pd
+
+    return pd.Index(stack.names, name="node", tupleize_cols=False)
+
+
+def _by_node(stack: Stack, labels: Array, pairs: Array, systems: Any) -> dict[str, Array]:
+    changed, compared = _changes.count_changes(labels, pairs)[0]
+    flexible = share(changed, compared)
+    columns = {"flexibility": flexible, "persistence": 1 - flexible}
+    steps = np.flatnonzero(pairs.diagonal(1))
+    if len(steps) == np.count_nonzero(pairs):
+        lone = _changes.count_lone_changes(labels, steps)
+        columns["cohesion"] = share(changed - lone, compared)
+        columns["disjointedness"] = share(lone, compared)
+    labels = labels.compress(_paired(pairs), axis=1)
+    columns["promiscuity"] = _promiscuity(labels)
+    if systems is not None:
+        columns |= _by_system(_allegiance(labels), _system_codes(systems, stack))
+    return columns | {"n_pairs": compared // len(labels)}
+
+
+def _by_layer(stack: Stack, labels: Array, pairs: Array) -> Any:
+    flexible = share(*_changes.count_changes(labels, pairs)[1])
+    return stack.attributes.assign(
+        flexibility=flexible,
+        persistence=1 - flexible,
+        n_modules=_changes.count_modules(labels)[1].mean(axis=0),
+        n_pairs=pairs.sum(axis=0) + pairs.sum(axis=1),
+    )[_paired(pairs)]
+
+
+def _paired(pairs: Array) -> Array:
+    """True for the layers that are in a pair."""
+    return np.asarray(pairs.any(axis=0) | pairs.any(axis=1))
+
+
+def _promiscuity(labels: Array) -> Array:
+    visited = _changes.count_modules(labels)[0]
+    in_all = _changes.count_modules(labels.reshape(len(labels), 1, -1))[1]
+    shares = (visited - 1) / np.maximum(in_all - 1, 1)
+    return np.where(visited[0] > 0, shares.mean(axis=0), np.nan)
+
+
+def _allegiance(labels: Array) -> Array:
+    n_runs, _, n = labels.shape
+    _memory.require(32.0 * n**2, f"The allegiance of {n:,} nodes")
+    meetings = np.zeros((n, n), np.int32)
+    for run in labels:
+        _changes.add_meetings(np.ascontiguousarray(run), meetings)
+    present = (labels[0] >= 0).astype(np.float64)
+    return share(np.maximum(meetings, meetings.T), n_runs * (present.T @ present))
+
+
+def _by_system(shares: Array, codes: Array) -> dict[str, Array]:
+    known = ~np.isnan(shares)
+    np.fill_diagonal(known, False)
+    own = codes[:, None] == codes
+    return {
+        name: share(shares.sum(axis=1, where=partners), partners.sum(axis=1))
+        for name, partners in (("recruitment", known & own), ("integration", known & ~own))
+    }
+
+
+def _system_codes(systems: Any, stack: Stack) -> Array:
+    import pandas as pd
+
+    given = pd.Series(systems) if isinstance(systems, Mapping) else systems
+    values = np.squeeze(np.asarray(in_order(given, stack.names, "systems"), dtype=object))
+    if values.shape != (stack.n_nodes,):
+        raise InputError(f"systems must name one system for each of the {stack.n_nodes} nodes.")
+    codes: Array = pd.factorize(values)[0]
+    if codes.min() < 0:
+        unknown = (stack.names[node] for node in np.flatnonzero(codes < 0))
+        raise InputError(f"No system is given for {listing(unknown)}.")
+    return codes
