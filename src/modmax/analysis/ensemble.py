@@ -1,24 +1,25 @@
 """Many runs of the search, and one answer from them."""
 
-import numbers
 from concurrent.futures import Executor
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from numbers import Real
+from typing import Any, get_args
 
 import numpy as np
-from scipy import sparse
 
 from modmax import _memory
 from modmax._parallel import Workers, resolve_seed, spawn
 from modmax._types import Array, Effort, Seed
-from modmax.analysis.consensus import RandIndex, Votes, consensus_of, medoid_of
+from modmax.analysis.consensus import Method, Votes, consensus_of, medoid_of
+from modmax.analysis.given_runs import listed, own_matrix
 from modmax.analysis.maximize import as_labels
 from modmax.analysis.runs import empty_labels, seed_batches, sums_of
-from modmax.errors import InputError, check_count, counted
+from modmax.errors import InputError, check_choice, check_count, counted
 from modmax.matrix import ModularityMatrix, modularity_matrix
+from modmax.measures.agreement import RandIndex
 from modmax.modules import Modules
-from modmax.network.sources import is_instance
+from modmax.network import Network, Stack
 
 
 def ensemble(
@@ -122,11 +123,11 @@ class Ensemble:
         >>> Ensemble.from_labels([list("aabb"), list("bbaa"), list("aaab")]).consensus().labels
         array([0, 0, 1, 1], dtype=int32)
         """
-        runs = _listed(labels)
+        runs = listed(labels)
         if network is None and isinstance(runs[0], Modules):
             network = runs[0].matrix
         elif network is None:
-            network = _own_matrix(runs)
+            network = own_matrix(runs)
         matrix = modularity_matrix(network, null=null, gamma=gamma, coupling=coupling)
         numbered = np.array([as_labels(run, matrix) for run in runs])
         return cls(numbered, _q_raw(matrix, numbered), matrix)
@@ -155,8 +156,12 @@ class Ensemble:
         return self._votes.agreement
 
     @property
+    def network(self) -> Network | Stack | None:
+        return self.matrix.network
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        return () if self.matrix.network is None else self.matrix.network.notes
+        return () if self.network is None else self.network.notes
 
     def run(self, index: int) -> Modules:
         """One run, with its scores."""
@@ -179,29 +184,35 @@ class Ensemble:
         n, layers = self.matrix.n_nodes, self.matrix.n_layers
         _memory.require(8.0 * (layers + 4) * n**2, f"The co-assignment of {n:,} nodes")
         if not self.matrix.multilayer:
-            return _coassignment(self._votes)
+            return self._votes.node_coassignment()
         shares = np.zeros((layers, n, n))
         for t in np.flatnonzero(self.labels[0].max(axis=1) >= 0):
-            shares[t] = _coassignment(Votes.of(self.labels[:, t]))
+            shares[t] = Votes.of(self.labels[:, t]).node_coassignment()
         return shares
 
-    def consensus(self, *, threshold: float | None = None) -> Modules:
+    def consensus(self, *, method: Method = "adaptive", threshold: float | None = None) -> Modules:
         """One partition that stands for all runs, scored on the original network.
 
-        It maximises co-assignment less its expectation under permuted labels, again and again
-        until all runs agree; `converged` says whether they did.
+        Co-assignment is clustered again and again until all runs agree; `converged` says whether
+        they did.
 
         Parameters
         ----------
+        method
+            "permutation" maximises co-assignment less its expectation under permuted labels.
+            Among many modules that merges those which only a few runs merge, so "adaptive" also
+            tries a higher level, and takes that result if it is clearly more like the runs.
         threshold
-            Between 0 and 1: drop the co-assignments below it and maximise Newman–Girvan
-            modularity on the rest instead, as Lancichinetti and Fortunato (2012) do.
+            From 0 to 1, instead of a method: drop the co-assignments below it, and maximise
+            Newman–Girvan modularity on the rest.
         """
-        if threshold is None:
+        check_choice("method", method, get_args(Method))
+        if threshold is None and method == "adaptive":
             return self._as_modules(*self._consensus)
-        if not isinstance(threshold, numbers.Real) or not 0 <= threshold <= 1:
+        if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
             raise InputError(f"threshold is a share of the runs, from 0 to 1, not {threshold!r}.")
-        return self._as_modules(*consensus_of(self._votes, float(threshold), self.seed or 0))
+        rule = method if threshold is None else threshold
+        return self._as_modules(*consensus_of(self._votes, rule, self.seed or 0))
 
     def stability(self) -> Array:
         """By node, the Jaccard overlap of its modules in a run and in the consensus, on average.
@@ -270,7 +281,7 @@ class Ensemble:
 
     @cached_property
     def _consensus(self) -> tuple[Array, bool]:
-        return consensus_of(self._votes, None, self.seed or 0)
+        return consensus_of(self._votes, "adaptive", self.seed or 0)
 
     def _as_modules(self, of_atoms: Array, converged: bool) -> Modules:
         labels = self._votes.of_nodes(of_atoms).reshape(self.labels.shape[1:])
@@ -285,28 +296,3 @@ class Ensemble:
             f"Ensemble({counted(self.n_runs, 'run')}, {self.n_distinct:,} distinct, "
             f"q from {self.q.min():.4f} to {self.q.max():.4f}, null={self.matrix.null!r})"
         )
-
-
-def _coassignment(votes: Votes) -> Array:
-    return np.pad(votes.coassignment, (0, 1))[np.ix_(votes.atom_of, votes.atom_of)]
-
-
-def _listed(labels: Any) -> list[Any]:
-    if is_instance(labels, "pandas", "DataFrame"):
-        labels = [row for _, row in labels.iterrows()]
-    runs = list(labels) if np.iterable(labels) else []
-    if not runs or np.isscalar(runs[0]):
-        raise InputError("An ensemble needs partitions: runs × nodes, or a list of them.")
-    return runs
-
-
-def _own_matrix(runs: list[Any]) -> ModularityMatrix:
-    """Co-assignment less its expectation, for partitions that come without a network."""
-    first = getattr(runs[0], "membership", runs[0])
-    n, names = len(first), list(first.keys()) if hasattr(first, "keys") else None
-    _memory.require(40.0 * n**2, f"The co-assignment of {n:,} nodes", "Pass their network too.")
-    nodes = ModularityMatrix(sparse.eye_array(n), names=names)
-    votes = Votes.of(np.array([as_labels(run, nodes) for run in runs]))
-    excess = _coassignment(votes) - votes.chance
-    np.fill_diagonal(excess, 0)
-    return ModularityMatrix(excess, names=names)

@@ -18,13 +18,15 @@ _BATCH_WORK = 4e6
 _DESCENTS = {"quick": 1, "standard": 30, "thorough": 1000}
 
 
-def seed_batches(matrix: ModularityMatrix, effort: Effort, seeds: Array) -> list[Array]:
-    """The seeds of each task."""
+def seed_batches(
+    matrix: ModularityMatrix, effort: Effort, seeds: Array, scale: int = 1
+) -> list[Array]:
+    """The seeds of each task. `scale` makes tasks that many times as long."""
     check_choice("effort", effort, get_args(Effort))
     links, size = matrix.terms.links, matrix.n_layers * matrix.n_nodes
     kept_sparse = isinstance(links, SparseLinks) and matrix.terms.expected is None
     work = 8 * len(links.as_sparse().targets) if kept_sparse else size * matrix.n_nodes
-    return batches(seeds, int(_BATCH_WORK / ((work + 100 * size) * _DESCENTS[effort])))
+    return batches(seeds, int(scale * _BATCH_WORK / ((work + 100 * size) * _DESCENTS[effort])))
 
 
 def empty_labels(matrix: ModularityMatrix, n_runs: int) -> Array:
@@ -38,10 +40,10 @@ def empty_labels(matrix: ModularityMatrix, n_runs: int) -> Array:
 def sums_of(matrix: ModularityMatrix, labels: Array) -> Array:
     """Runs × 3: ΣA, γΣP and the coupling inside modules. `q_raw` is the first − second + third."""
     firsts, which = distinct_rows(labels)
-    sums = np.empty((len(firsts), 3))
-    for row, layers in zip(
-        sums, labels[firsts].reshape(len(sums), matrix.n_layers, -1), strict=True
-    ):
-        scores = matrix.scores(layers)
-        row[:] = scores.observed.sum(), scores.expected.sum(), matrix.coupled(layers)
+    if matrix.multilayer:
+        each = [(matrix.scores(layers), matrix.coupled(layers)) for layers in labels[firsts]]
+        sums = np.array([(s.observed.sum(), s.expected.sum(), coupled) for s, coupled in each])
+    else:
+        scores = matrix.scores(labels[firsts])
+        sums = np.column_stack([scores.observed, scores.expected, np.zeros(len(firsts))])
     return np.asarray(sums[which])

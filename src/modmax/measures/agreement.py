@@ -13,7 +13,8 @@ from modmax.modules import Modules
 from modmax.network.sources import is_instance
 from modmax.network.space import in_order
 
-Measure = Literal["zrand", "ari", "nmi", "vi"]
+RandIndex = Literal["ari", "zrand"]
+Measure = Literal[RandIndex, "nmi", "vi"]
 
 
 def similarity(first: Any, second: Any, *, measure: Measure = "ari") -> float:
@@ -41,9 +42,8 @@ def similarity(first: Any, second: Any, *, measure: Measure = "ari") -> float:
     rows, columns = _in_both(*(coded.codes for coded in _paired(first, second)))
     cells = np.unique(rows * (columns.max() + 1) + columns, return_counts=True)[1]
     sizes = np.bincount(rows), np.bincount(columns)
-    if measure in ("ari", "zrand"):
-        index = adjusted_rand if measure == "ari" else z_rand
-        return float(index(Pairs.of(cells).together, Pairs.of(sizes[0]), Pairs.of(sizes[1])))
+    if measure in RAND_INDICES:
+        return float(RAND_INDICES[measure](Pairs.of(cells).together, *map(Pairs.of, sizes)))
     joint, apart = _entropy(cells), _entropy(sizes[0]) + _entropy(sizes[1])
     if measure == "vi":
         return max(2 * joint - apart, 0.0)
@@ -96,6 +96,9 @@ def z_rand(shared: Any, first: Pairs, second: Pairs) -> Array:
     variance = variance + rests[0] * rests[1] / max(n * (n - 3) / 2, 1)
     excess = shared - first.together * second.share
     return np.asarray(excess / np.sqrt(np.where(variance > 0, variance, np.inf)) + 0.0)
+
+
+RAND_INDICES = {"ari": adjusted_rand, "zrand": z_rand}
 
 
 def _entropy(sizes: Array) -> float:

@@ -10,7 +10,7 @@ from modmax._types import Array
 @kernel
 def by_first_member(labels: Array) -> Array:
     """Each row numbered in order of appearance, so that equal partitions are equal rows."""
-    numbered, numbers = np.empty_like(labels), np.full(_n_labels(labels), -1, np.int32)
+    numbered, numbers = np.empty_like(labels), np.full(_n_labels(labels.ravel()), -1, np.int32)
     for run in range(len(labels)):
         row, count = labels[run], 0
         for atom in range(len(row)):
@@ -30,7 +30,7 @@ def column_keys(labels: Array) -> Array:
     keys, state = np.zeros(n, np.uint64), np.zeros(1, np.uint64)
     numbers = np.empty(n, np.uint64)
     for run in range(n_runs):
-        for label in range(_n_labels(labels[run : run + 1])):
+        for label in range(_n_labels(labels[run])):
             numbers[label] = bits(state)
         for atom in range(n):
             keys[atom] += numbers[np.uint32(labels[run, atom])]
@@ -42,7 +42,7 @@ def pair_sums(labels: Array, sizes: Array) -> Array:
     """By partition, the pairs of nodes that share a module, and the unevenness of `Pairs`."""
     sums, totals = np.zeros((2, len(labels))), np.zeros(labels.shape[1])
     for run in range(len(labels)):
-        n, squares, count = 0.0, 0.0, _n_labels(labels[run : run + 1])
+        n, squares, count = 0.0, 0.0, _n_labels(labels[run])
         for atom in range(len(sizes)):
             totals[np.uint32(labels[run, atom])] += sizes[atom]
         for module in range(count):
@@ -73,44 +73,67 @@ def meetings(labels: Array, counts: Array) -> Array:
 
 
 @kernel
-def shared_pairs(labels: Array, runs: Array, sizes: Array, order: Array, ends: Array) -> Array:
-    """For each of `runs`, the pairs of nodes that it and a reference both put together.
-
-    `order` lists the atoms by their module in the reference, and module m stops at `ends[m]`.
-    """
-    shared, cells = np.zeros(len(runs)), np.zeros(len(sizes))
-    for index in range(len(runs)):
-        row, start, total = labels[runs[index]], 0, 0.0
-        for end in ends:
-            _fill_cells(cells, row, sizes, order, start, end)
-            for place in range(start, end):
-                cell = np.uint32(row[order[place]])
-                total += cells[cell] * (cells[cell] - 1)
-                cells[cell] = 0.0
-            start = end
-        shared[index] = total / 2
+def shared_pairs(
+    references: Array, chosen: Array, labels: Array, against: Array, sizes: Array
+) -> Array:
+    """The pairs of nodes together in both `references[chosen[i]]` and `labels[against[i, j]]`."""
+    n = len(sizes)
+    shared, cells = np.zeros(against.shape), np.zeros(n)
+    order, ends = np.empty(n, np.uint32), np.empty(n + 1, np.int64)
+    for i in range(len(chosen)):
+        n_modules = _by_module(references[chosen[i]], order, ends)
+        for j in range(against.shape[1]):
+            row, start, total = labels[against[i, j]], 0, 0.0
+            for module in range(n_modules):
+                _fill_cells(cells, row, sizes, order, start, ends[module])
+                for place in range(start, ends[module]):
+                    cell = np.uint32(row[order[place]])
+                    total += cells[cell] * (cells[cell] - 1)
+                    cells[cell] = 0.0
+                start = ends[module]
+            shared[i, j] = total / 2
     return shared
 
 
 @kernel
-def jaccard_sums(labels: Array, counts: Array, sizes: Array, order: Array, ends: Array) -> Array:
+def jaccard_sums(reference: Array, labels: Array, counts: Array, sizes: Array) -> Array:
     """By atom, the Jaccard overlap of its modules in a run and in a reference, summed over runs."""
     n = len(sizes)
     sums, cells, totals = np.zeros(n), np.zeros(n), np.zeros(n)
+    order, ends = np.empty(n, np.uint32), np.empty(n + 1, np.int64)
+    n_modules = _by_module(reference, order, ends)
     for run in range(len(labels)):
         row, start = labels[run], 0
-        _fill_cells(totals, row, sizes, order, 0, n)
-        for end in ends:
-            size = _fill_cells(cells, row, sizes, order, start, end)
-            for atom in order[start:end]:
+        for atom in range(n):
+            totals[row[atom]] += sizes[atom]
+        for module in range(n_modules):
+            size = _fill_cells(cells, row, sizes, order, start, ends[module])
+            for place in range(start, ends[module]):
+                atom = order[place]
                 both = cells[row[atom]]
                 sums[atom] += counts[run] * (both / (size + totals[row[atom]] - both))
-            for atom in order[start:end]:
-                cells[row[atom]] = 0.0
-            start = end
-        for module in row:
-            totals[module] = 0.0
+            for place in range(start, ends[module]):
+                cells[row[order[place]]] = 0.0
+            start = ends[module]
+        for atom in range(n):
+            totals[atom] = 0.0
     return sums
+
+
+@inner
+def _by_module(row: Array, order: Array, ends: Array) -> int:
+    """List the atoms module by module, where module m stops at `ends[m]`. Counts modules."""
+    count = _n_labels(row)
+    for module in range(count + 1):
+        ends[module] = 0
+    for atom in range(len(row)):
+        ends[row[atom] + 1] += 1
+    for module in range(count):
+        ends[module + 1] += ends[module]
+    for atom in range(len(row)):
+        order[ends[row[atom]]] = atom
+        ends[row[atom]] += 1
+    return count
 
 
 @inline
@@ -127,9 +150,8 @@ def _fill_cells(
 
 
 @inner
-def _n_labels(labels: Array) -> int:
+def _n_labels(row: Array) -> int:
     largest = np.int32(0)
-    for run in range(labels.shape[0]):
-        for atom in range(labels.shape[1]):
-            largest = max(largest, labels[run, atom])
+    for atom in range(len(row)):
+        largest = max(largest, row[atom])
     return int(largest) + 1

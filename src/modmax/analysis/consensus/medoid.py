@@ -1,17 +1,14 @@
 """The run that is most like the others."""
 
-from typing import Literal, get_args
-
 import numpy as np
 
 from modmax._types import Array
 from modmax.analysis.consensus.votes import Votes
 from modmax.errors import check_choice
-from modmax.measures.agreement import Pairs, adjusted_rand, z_rand
-
-RandIndex = Literal["ari", "zrand"]
+from modmax.measures.agreement import RAND_INDICES, RandIndex
 
 _CHEAP = 2e8  # labels to read; within this, every partition is compared with every other
+_OVERHEAD = 100  # what one comparison costs besides, in labels
 _FIRST_JURY = 8
 
 
@@ -21,10 +18,9 @@ def medoid_of(votes: Votes, measure: RandIndex) -> int:
     Where comparing all with all is dear, the candidates face a sample of the runs, the better
     half go on to a sample twice as large, and the last ones face every run.
     """
-    check_choice("measure", measure, get_args(RandIndex))
-    candidates = np.arange(len(votes.labels))
-    runs = np.random.default_rng(0).permutation(votes.partition_of)
-    size = max(_FIRST_JURY, int(_CHEAP / votes.labels.size))
+    check_choice("measure", measure, RAND_INDICES)
+    candidates, runs = np.arange(len(votes.labels)), votes.shuffled
+    size = max(_FIRST_JURY, int(_CHEAP / (len(candidates) * (votes.n_atoms + _OVERHEAD))))
     while size < len(votes.labels):
         means = _mean_similarity(votes, candidates, runs[:size], measure)
         candidates = candidates[np.argsort(-means, kind="stable")[: -(-len(means) // 2)]]
@@ -33,13 +29,7 @@ def medoid_of(votes: Votes, measure: RandIndex) -> int:
 
 
 def _mean_similarity(votes: Votes, candidates: Array, jury: Array, measure: RandIndex) -> Array:
-    index = adjusted_rand if measure == "ari" else z_rand
     judges, counts = np.unique(jury, return_counts=True)
-    n, together, unevenness = votes.pairs
-    theirs, means = Pairs(n, together[judges], unevenness[judges]), []
-    for each in candidates:
-        shared = votes.shared_pairs(votes.labels[each], judges)
-        others = counts - (judges == each)  # a run is no judge of itself
-        values = index(shared, Pairs(n, together[each], unevenness[each]), theirs)
-        means.append(np.sum(others * values) / max(others.sum(), 1))
-    return np.array(means)
+    values = votes.compared(candidates, np.tile(judges, (len(candidates), 1)), measure)
+    others = counts - (judges == candidates[:, None])  # a run is no judge of itself
+    return np.asarray((others * values).sum(axis=1) / np.maximum(others.sum(axis=1), 1))

@@ -1,18 +1,22 @@
 """Modules of co-assignment, found again and again until all runs agree."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from modmax import search
 from modmax._parallel import spawn
-from modmax._types import Array
+from modmax._types import Array, Effort
 from modmax.analysis.consensus.table import Blocs
 from modmax.analysis.consensus.votes import Votes, distinct_rows
 from modmax.matrix.forms import search_form
 from modmax.network import DenseLinks, Links
 from modmax.network.links import links_of
 from modmax.nulls.terms import Terms
+
+Method = Literal["adaptive", "permutation"]
 
 # Gives a partition of the atoms for each seed.
 Round = Callable[[Votes, Array], Array]
@@ -22,26 +26,53 @@ MOST_DENSE_ATOMS = 2000
 _RUNS = 16  # per round
 _STARTS = 4  # runs whose modules are cut against each other, where atoms are too many
 _EXTRA_GROUPS = 400
+_CLEARLY = 0.01  # in adjusted Rand
 
 
-def until_agreed(votes: Votes, first: Round, later: Round, seed: int) -> tuple[Array, bool]:
-    """A partition of the atoms, and whether all runs came to it. If not, it is the commonest."""
+def consensus_of(votes: Votes, method: Method | float, seed: int) -> tuple[Array, bool]:
+    """A partition of the atoms, and whether all runs came to it. A number is a threshold."""
+    if not isinstance(method, str):
+        return _until_agreed(votes, partial(_thresholded, method), seed)
+    usual = _until_agreed(votes, _above_chance, seed)
+    if method == "permutation" or votes.agreement_with(usual[0]) >= 1 - _CLEARLY:
+        return usual
+    stricter = _until_agreed(votes, _above_agreement, seed)
+    gain = votes.agreement_with(stricter[0]) - votes.agreement_with(usual[0])
+    return stricter if gain > _CLEARLY else usual
+
+
+def split_at(level: float, votes: Votes, seed: int) -> Array:
+    """The consensus on which atoms belong apart, when co-assignment below `level` says so."""
+    found = Votes.of(_above(level, votes, spawn(seed, _RUNS)), votes.sizes)
+    return np.asarray(_until_agreed(found, _above_agreement, seed)[0][found.atom_of])
+
+
+def _until_agreed(votes: Votes, recluster: Round, seed: int) -> tuple[Array, bool]:
+    """Where the runs never agree, the commonest of their last partitions stands."""
     atom_of = np.arange(votes.n_atoms)
     for number in range(MOST_ROUNDS):
         if votes.unanimous:
             break
-        found = (later if number else first)(votes, spawn(seed, _RUNS, stream=1 + number))
-        votes = Votes.of(found, votes.sizes)
+        votes = Votes.of(recluster(votes, spawn(seed, _RUNS, stream=1 + number)), votes.sizes)
         atom_of = votes.atom_of[atom_of]
     return votes.labels[votes.counts.argmax()][atom_of], votes.unanimous
 
 
-def above_chance(votes: Votes, seeds: Array) -> Array:
-    """Maximise co-assignment less its expectation under permuted labels."""
-    return above(votes.chance, votes, seeds)
+def _above_chance(votes: Votes, seeds: Array) -> Array:
+    return _above(votes.chance, votes, seeds)
 
 
-def above(level: float, votes: Votes, seeds: Array) -> Array:
+def _above_agreement(votes: Votes, seeds: Array) -> Array:
+    """Look for a partition that is more like the runs than they are like each other.
+
+    Among many modules chance is near 0, and two that a few runs merge are merged. But the adjusted
+    Rand index with the runs is a ratio, and it exceeds λ where co-assignment less
+    chance + λ (½ − chance), summed inside modules, exceeds a constant.
+    """
+    return _above(votes.chance + max(votes.agreement, 0) * (0.5 - votes.chance), votes, seeds)
+
+
+def _above(level: float, votes: Votes, seeds: Array) -> Array:
     """Maximise co-assignment less `level`."""
     sizes = votes.sizes
     if votes.n_atoms <= MOST_DENSE_ATOMS:
@@ -56,7 +87,7 @@ def above(level: float, votes: Votes, seeds: Array) -> Array:
     return np.array([blocs.settled(each[groups], level) for each in found[firsts]])[which]
 
 
-def thresholded(threshold: float, votes: Votes, seeds: Array) -> Array:
+def _thresholded(threshold: float, votes: Votes, seeds: Array) -> Array:
     """Maximise Newman–Girvan modularity on the co-assignments that reach `threshold`."""
     shares, sizes = votes.coassignment, votes.sizes
     kept = np.where(shares >= threshold, shares, 0) * np.outer(sizes, sizes)
@@ -69,7 +100,7 @@ def _search(links: Links, masses: Array, scale: float, seeds: Array) -> Array:
     """Partitions of B = links − scale · masses · massesᵀ."""
     factor = masses[None, :, None]
     problem = search_form(Terms(links, factor, factor, np.ones(1)), np.array([scale]))
-    effort = "quick" if isinstance(problem, search.DenseProblem) else "standard"
+    effort: Effort = "quick" if isinstance(problem, search.DenseProblem) else "standard"
     return search.search_layers(problem, search.plan_for(problem, effort), seeds)
 
 
@@ -85,10 +116,3 @@ def _groups(cells: Votes) -> Array:
     extra = order[groups[order] != order][: max(_EXTRA_GROUPS, len(largest))]
     groups[extra] = extra
     return np.unique(groups, return_inverse=True)[1][cells.atom_of].astype(np.int32)
-
-
-def consensus_of(votes: Votes, threshold: float | None, seed: int) -> tuple[Array, bool]:
-    from functools import partial
-
-    step = above_chance if threshold is None else partial(thresholded, threshold)
-    return until_agreed(votes, step, step, seed)

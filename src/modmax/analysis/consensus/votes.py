@@ -8,8 +8,10 @@ import numpy as np
 from modmax import _memory
 from modmax._types import Array
 from modmax.analysis.consensus import _kernels
-from modmax.measures.agreement import Pairs, adjusted_rand
+from modmax.measures.agreement import RAND_INDICES, Pairs, RandIndex, adjusted_rand
 from modmax.search import by_size
+
+_PARTNERS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,32 +90,47 @@ class Votes:
         )
         return _kernels.meetings(self.labels, self.counts) / self.n_runs
 
-    def shared_pairs(self, reference: Array, partitions: Array | None = None) -> Array:
-        """The pairs that are together in a partition of the atoms and in each distinct one."""
-        chosen = np.arange(len(self.labels)) if partitions is None else partitions
-        return _kernels.shared_pairs(self.labels, chosen, self.sizes, *_by_module(reference))
+    def shared_pairs(self, reference: Array) -> Array:
+        """By distinct partition, the pairs that it and a partition of the atoms both join."""
+        first, every = np.zeros(1, np.int64), np.arange(len(self.labels))[None]
+        shared = _kernels.shared_pairs(reference[None], first, self.labels, every, self.sizes)
+        return np.asarray(shared[0])
 
     def agreement_with(self, reference: Array) -> float:
         """The mean adjusted Rand index of the runs with a partition of the atoms."""
         shared = self.shared_pairs(reference)
         return self.mean(adjusted_rand(shared, self.pairs, self.pairs_of(reference)))
 
+    def compared(self, chosen: Array, against: Array, measure: RandIndex) -> Array:
+        """The similarity of distinct partitions `chosen[i]` and `against[i, j]`."""
+        shared = _kernels.shared_pairs(self.labels, chosen, self.labels, against, self.sizes)
+        n, together, unevenness = self.pairs
+        first, second = (
+            Pairs(n, together[at], unevenness[at]) for at in (chosen[:, None], against)
+        )
+        return RAND_INDICES[measure](shared, first, second)
+
+    @property
+    def shuffled(self) -> Array:
+        """Each run's distinct partition, in an order that owes nothing to the one given."""
+        return np.random.default_rng(0).permutation(self.partition_of)
+
     @cached_property
     def agreement(self) -> float:
-        """The mean adjusted Rand index of two runs.
-
-        Beyond a few runs, a few spread evenly among them are compared with all the others.
-        """
+        """The mean adjusted Rand index of two runs, where each is paired with a few others."""
         if self.unanimous:
             return 1.0
-        some = self.partition_of[:: -(-self.n_runs // 16)]
-        with_all = np.mean([self.agreement_with(self.labels[index]) for index in some])
-        return float((with_all * self.n_runs - 1) / (self.n_runs - 1))
+        runs, steps = self.shuffled, np.arange(1, min(self.n_runs, _PARTNERS + 1))
+        partners = runs[(np.arange(self.n_runs)[:, None] + steps) % self.n_runs]
+        return float(self.compared(runs, partners, "ari").mean())
 
     def stability(self, reference: Array) -> Array:
         """By atom, the mean Jaccard overlap of its module in a run with that in `reference`."""
-        sums = _kernels.jaccard_sums(self.labels, self.counts, self.sizes, *_by_module(reference))
-        return sums / self.n_runs
+        return _kernels.jaccard_sums(reference, self.labels, self.counts, self.sizes) / self.n_runs
+
+    def node_coassignment(self) -> Array:
+        """Nodes × nodes, with 0 for a node without data."""
+        return np.asarray(np.pad(self.coassignment, (0, 1))[np.ix_(self.atom_of, self.atom_of)])
 
     def of_nodes(self, labels: Array) -> Array:
         """A partition of the atoms as one of the nodes, numbered by size."""
@@ -127,7 +144,3 @@ def distinct_rows(labels: Array) -> tuple[Array, Array]:
     seen: dict[bytes, int] = {}
     which = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in labels])
     return np.unique(which, return_index=True)[1], which
-
-
-def _by_module(labels: Array) -> tuple[Array, Array]:
-    return labels.argsort(kind="stable").astype(np.uint32), np.bincount(labels).cumsum()

@@ -1,8 +1,12 @@
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 import modmax as mm
-from modmax.cli.options import EffortOption, GammaOption, NullOption, Running, parse_null
-from modmax.cli.output import Output
+from modmax._types import Effort
+from modmax.cli.options import GammaOption, NullOption, Running, parse_null
+from modmax.cli.output import PartitionOutput
 from modmax.cli.reading import Reading
 
 
@@ -12,22 +16,36 @@ def find(
     *,
     null: NullOption = None,
     gamma: GammaOption = None,
-    effort: EffortOption = "standard",
+    effort: Annotated[Effort | None, Parameter(group="Model")] = None,
+    runs: Annotated[int | None, Parameter(group="Model")] = None,
     reading: Reading = Reading(),
     running: Running = Running(),
-    output: Output = Output(),
+    output: PartitionOutput = PartitionOutput(),
 ) -> None:
     """Find the modules of a network.
 
-    Example: `modmax find web.csv -o results`
+    Example: `modmax find web.csv -o results`, or for a consensus `modmax find fc.csv --runs 1000`
 
     Parameters
     ----------
     file
         A matrix, an edge list or a graph file.
+    effort
+        How hard to search. By default standard, or quick with --runs.
+    runs
+        Search this many times, and give the consensus and the stability of each node.
     """
     inputs = [file, *reading.side_files()]
     output.check(inputs)
-    net = reading.network(file)
-    modules = mm.maximize(net, null=parse_null(null), gamma=gamma, effort=effort, rng=running.seed)
-    output.emit(modules, inputs, show=["modules"])
+    net, model = reading.network(file), parse_null(null)
+    if runs is None:
+        best = mm.maximize(
+            net, null=model, gamma=gamma, effort=effort or "standard", rng=running.seed
+        )
+        output.emit(best, inputs, show=["modules"])
+        return
+    with running.repeating() as repeat:
+        found = mm.ensemble(
+            net, runs=runs, null=model, gamma=gamma, effort=effort or "quick", **repeat
+        )
+    output.emit(found, inputs, show=["modules"])
