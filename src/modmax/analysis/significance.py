@@ -14,6 +14,7 @@ from modmax.modules import Modules
 from modmax.network import Network, Stack, as_network_or_stack
 from modmax.nulls import Null, as_null
 from modmax.nulls.base import drawing_names
+from modmax.nulls.independent import Bernoulli
 
 Alternative = Literal["greater", "less", "two-sided"]
 
@@ -21,7 +22,7 @@ SYMBOLS = {"q": "Q", "qr_prime": "Q′_R"}
 COLUMNS = ("observed", "null_mean", "null_sd", "delta", "z", "pvalue", "low", "high")
 
 # The same score, summed in another order, differs by far less than this.
-_TIE = 1e-10
+TIE = 1e-10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -194,10 +195,10 @@ def significance(
 
     check_test(against, n_resamples, alternative, alpha)
     workers, seed = Workers(jobs, executor, progress), resolve_seed(rng)
-    trial = Trial.of(one_network(network, unipartite), null, gamma, effort)
+    trial = Trial.of(one_network(network, against, unipartite), null, gamma, effort)
     drawing = fitted_against(against, trial.net)
     observed = trial.observe(seed)
-    drawn, notes = completed(trial.against(drawing, n_resamples, seed, workers))
+    drawn, notes = trial.against(drawing, n_resamples, seed, workers)
     rows = statistics(observed, drawn, alternative)
     if (smallest := (1 + (alternative == "two-sided")) / (1 + n_resamples)) > alpha:
         notes += (f"No p-value can be below {min(smallest, 1):.3g}; raise n_resamples.",)
@@ -228,20 +229,19 @@ def check_test(against: Any, n_resamples: int, alternative: str, alpha: float) -
         )
 
 
-def one_network(data: Any, unipartite: bool = False) -> Network:
-    """The network to analyse. With `unipartite`, two sides become one set of nodes."""
+def one_network(data: Any, against: Any, unipartite: bool) -> Network:
+    """The network to test. If its draws have one set of nodes for two sides, so must it."""
     net = as_network_or_stack(data)
     if isinstance(net, Stack):
         raise InputError(
-            "This takes one network, not a stack. For each layer in turn, use mm.survey(stack)."
+            "A test takes one network, not a stack. For each layer in turn, use mm.survey(stack)."
         )
-    if not unipartite or net.kind != "bipartite":
+    if against is None and not unipartite:
         return net
-    arcs = net.adjacency.copy()
-    arcs.data[arcs.indptr[net.n_rows] :] = 0
-    arcs.eliminate_zeros()
-    note = "Rows and columns were joined into one set of nodes, with arcs from rows to columns."
-    return net.replace(weights=arcs, kind="directed").noting(note)
+    joined = (Bernoulli(square=True) if unipartite else as_null(against)).template(net)
+    if joined.kind == net.kind:
+        return net
+    return joined.noting("The two sides were joined, with arcs from the rows to the columns.")
 
 
 def fitted_against(against: Any, net: Network) -> Null:
@@ -253,15 +253,6 @@ def fitted_against(against: Any, net: Network) -> Null:
     null = as_null(against)
     null.check(net)
     return null.fit(net)
-
-
-def completed(drawn: Outcomes) -> tuple[Outcomes, tuple[str, ...]]:
-    """Draws in which every score is a number, and a note where one had to be supplied."""
-    empty = np.isnan(drawn.qr_prime)
-    if not empty.any():
-        return drawn, ()
-    note = f"{counted(int(empty.sum()), 'draw')} had no positive link; Q′_R counts as 0 there."
-    return drawn._replace(qr_prime=np.where(empty, 0.0, drawn.qr_prime)), (note,)
 
 
 def statistics(
@@ -277,7 +268,7 @@ def statistics(
 
 
 def _beside(observed: float, drawn: Array, alternative: Alternative) -> list[float]:
-    ordered, count, tie = np.sort(drawn), len(drawn), _TIE * max(1.0, abs(observed))
+    ordered, count, tie = np.sort(drawn), len(drawn), TIE * max(1.0, abs(observed))
     mean = float(ordered.sum()) / count
     sd = float(ordered.std(ddof=1)) if ordered[-1] - ordered[0] > tie else 0.0
     delta = observed - mean if abs(observed - mean) > tie else 0.0

@@ -1,5 +1,6 @@
 """A network and its random draws, searched and scored by one and the same path."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self, get_args
@@ -9,7 +10,7 @@ import numpy as np
 from modmax import _memory, search
 from modmax._parallel import Workers, batches, spawn
 from modmax._types import Array, Effort
-from modmax.errors import InputError, check_choice
+from modmax.errors import InputError, check_choice, counted
 from modmax.matrix import ModularityMatrix, modularity_matrix, of_draws
 from modmax.modules import Modules
 from modmax.network import Links, Network, SparseLinks
@@ -32,7 +33,7 @@ class Outcomes(NamedTuple):
     """A value for each draw."""
 
     q: Array
-    qr_prime: Array  # NaN for a draw without positive links
+    qr_prime: Array
     n_modules: Array
 
 
@@ -106,16 +107,30 @@ class Trial:
         """Whether this many draws take about a second at most."""
         return count * self.work <= 5 * _BATCH_WORK
 
-    def against(self, null: Null, count: int, seed: int, workers: Workers) -> Outcomes:
-        """Draw `count` networks from a fitted null, and search and score each."""
+    def against(self, null: Null, count: int, seed: int, workers: Workers) -> tuple[Outcomes, tuple[str, ...]]:
+        """Draw `count` networks from a fitted null, and search and score each. Also notes."""
         _memory.require(80.0 * count, f"The scores of {count:,} draws", "Lower n_resamples.")
         seeds = np.column_stack([spawn(seed, count), spawn(seed, count, stream=1)])
         size = int(min(_BATCH_WORK / self.work, _BATCH_ENTRIES / self.entries))
         n_batches = -(-count // max(size, 1))
         even = batches(seeds, -(-count // n_batches))
         draws = _Draws(self, null, null.sampler(self.net))
-        parts = workers.map(_run_batch, draws, even, "Random networks")
-        return Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
+        parts, misses = zip(*workers.map(_run_batch, draws, even, "Random networks"), strict=True)
+        drawn = Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
+        notes = _miss_note(null, misses, [len(batch) for batch in even])
+        if empty := int(np.isnan(drawn.qr_prime).sum()):
+            notes += (f"{counted(empty, 'draw')} had no positive link; Q′_R counts as 0 there.",)
+            drawn = drawn._replace(qr_prime=np.nan_to_num(drawn.qr_prime))
+        return drawn, notes
+
+
+def _miss_note(null: Null, misses: Sequence[dict[str, float]], sizes: list[int]) -> tuple[str, ...]:
+    """How far the draws are, on average, from what the null keeps only nearly."""
+    if not misses[0]:
+        return ()
+    means = np.average([list(each.values()) for each in misses], axis=0, weights=sizes)
+    values = (f"{name} = {mean:.2g}" for name, mean in zip(misses[0], means, strict=True))
+    return (f"On average, the {null.label} null's draws have {', '.join(values)}.",)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,8 +148,10 @@ def _remade(trial: Trial, null: Null) -> _Draws:
     return _Draws(trial, null, null.sampler(trial.net))
 
 
-def _run_batch(draws: _Draws, seeds: Array) -> Outcomes:
+def _run_batch(draws: _Draws, seeds: Array) -> tuple[Outcomes, dict[str, float]]:
     drawing, searching = seeds.T.copy()
-    matrix, labels = draws.trial.search(draws.sample(drawing), searching)
+    links = draws.sample(drawing)
+    matrix, labels = draws.trial.search(links, searching)
     scores = matrix.scores(labels)
-    return Outcomes(scores.q, scores.qr_prime, labels.max(axis=1) + 1)
+    outcomes = Outcomes(scores.q, scores.qr_prime, labels.max(axis=1) + 1)
+    return outcomes, draws.null.diagnostics(draws.trial.net, links)

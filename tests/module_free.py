@@ -1,0 +1,88 @@
+"""Networks without modules, made otherwise than by any null model of modmax.
+
+Each node has an activity, and links or weights follow the product of two activities.
+"""
+
+import numpy as np
+
+import modmax as mm
+
+KINDS = ("undirected", "directed", "bipartite")
+
+
+def _activity(rng, shape, kind, spread):
+    """Products of log-normal activities, with a mean of 1."""
+    rows, columns = (rng.lognormal(0, spread, size) for size in shape)
+    products = np.outer(rows, rows if kind == "undirected" else columns)
+    return products / products.mean()
+
+
+def uneven_degrees(rng, activity):
+    return rng.random(activity.shape) < 0.25 * activity
+
+
+def overdispersed_counts(rng, activity):
+    return rng.poisson(activity * rng.gamma(0.5, 2.0, activity.shape))
+
+
+def very_overdispersed_counts(rng, activity):
+    return rng.poisson(10 * activity * rng.gamma(0.15, 1 / 0.15, activity.shape))
+
+
+def lognormal_weights(rng, activity):
+    return uneven_degrees(rng, activity) * rng.lognormal(0, 1, activity.shape)
+
+
+def lognormal_weights_by_node(rng, activity):
+    return lognormal_weights(rng, activity) * activity
+
+
+def heavy_lognormal_weights(rng, activity):
+    return uneven_degrees(rng, activity) * rng.lognormal(0, 2, activity.shape)
+
+
+def complete_lognormal(rng, activity):
+    return activity * rng.lognormal(0, 1, activity.shape)
+
+
+def random_signs(rng, activity):
+    return uneven_degrees(rng, activity) * rng.choice([1, 1, -1], activity.shape)
+
+
+def signed_lognormal_weights(rng, activity):
+    return random_signs(rng, activity) * rng.lognormal(0, 1, activity.shape)
+
+
+def signed_weights_by_node(rng, activity):
+    return signed_lognormal_weights(rng, activity) * activity
+
+
+def complete_signed(rng, activity):
+    return activity * rng.normal(0.3, 1, activity.shape)
+
+
+GENERATORS = (
+    uneven_degrees,
+    overdispersed_counts,
+    very_overdispersed_counts,
+    lognormal_weights,
+    lognormal_weights_by_node,
+    heavy_lognormal_weights,
+    complete_lognormal,
+    random_signs,
+    signed_lognormal_weights,
+    signed_weights_by_node,
+    complete_signed,
+)
+
+
+def network(generator, kind, seed, n_nodes=30, spread=0.7):
+    rng = np.random.default_rng(seed)
+    rows = 2 * n_nodes // 5
+    shape = (rows, n_nodes - rows) if kind == "bipartite" else (n_nodes, n_nodes)
+    weights = generator(rng, _activity(rng, shape, kind, spread)).astype(float)
+    if kind != "bipartite":
+        np.fill_diagonal(weights, 0)
+    if kind == "undirected":
+        weights = np.triu(weights) + np.triu(weights).T
+    return mm.Network(weights, kind=kind, correlation=False)
