@@ -1,28 +1,102 @@
 """The options that say how input files are read."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 import modmax as mm
-from modmax._types import Kind
+from modmax._types import Align, Kind
 
 if TYPE_CHECKING:
-    from modmax.network import Network
+    from modmax.network import Network, Stack
 
 
 @Parameter(name="*", group="Reading")
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    kind: Annotated[Kind | None, Parameter(help="By default it is inferred.")] = None
-    binary: Annotated[bool, Parameter(help="Set every non-zero weight to 1.")] = False
+    """How files are read.
+
+    Parameters
+    ----------
+    kind
+        By default it follows from the names, and is asked for where two readings are plausible.
+    binary
+        Set every non-zero weight to 1.
+    variable
+        The variable or sheet, where a file has several. data.mat:fc does the same.
+    align
+        How to match rows to columns whose names nearly match.
+    source
+        The column of a list of links that holds their first ends: a name, or a number from 1.
+    target
+        The column that holds their second ends.
+    weight
+        The column that holds their weights, or none.
+    names
+        A file of node names.
+    coords
+        A file of node coordinates.
+    distances
+        A file with a matrix of distances between nodes.
+    correlation
+        The kind of correlation in the matrix. By default it is inferred.
+    n_samples
+        The length of the series that were correlated.
+    time_axis
+        In a series, 0 if each row is a time point and 1 if each column is.
+    layer_axis
+        The axis of a 3-D array that runs over layers.
+    """
+
+    kind: Kind | None = None
+    binary: bool = False
+    variable: str | None = None
+    align: Align | None = None
+    source: str | None = None
+    target: str | None = None
+    weight: str | None = None
+    names: Path | None = None
+    coords: Path | None = None
+    distances: Path | None = None
+    correlation: Literal["pearson", "fisher", "false"] | None = None
+    n_samples: int | None = None
+    series_: Annotated[
+        bool, Parameter(name="--series", help="Correlate the file's time series.")
+    ] = False
+    time_axis: int | None = None
+    layer_axis: int | None = None
+
+    def library_options(self) -> dict[str, Any]:
+        """The keyword arguments for `mm.read` that were set."""
+        options = asdict(self)
+        del options["binary"], options["layer_axis"]
+        options["series"] = options.pop("series_") or None
+        options["correlation"] = self.correlation != "false" and self.correlation
+        return {name: value for name, value in options.items() if value is not None}
 
     def network(self, path: Path) -> "Network":
-        net = mm.read(path, kind=self.kind)
+        net = mm.read(path, **self.library_options())
         return net.binarized() if self.binary else net
+
+    def stack(self, paths: Path | Sequence[Path], attributes: Any = None) -> "Stack":
+        options = self.library_options()
+        stack = mm.read_stack(paths, attributes=attributes, layer_axis=self.layer_axis, **options)
+        return stack.binarized() if self.binary else stack
+
+    def series(self, path: Path) -> Any:
+        return mm.read_series(
+            path,
+            variable=self.variable,
+            names=self.names,
+            coords=self.coords,
+            time_axis=self.time_axis,
+        )
 
     def side_files(self) -> list[Path]:
         """The files that these options name."""
-        return []
+        from modmax.readers import file_of
+
+        return [file_of(path) for path in (self.names, self.coords, self.distances) if path]

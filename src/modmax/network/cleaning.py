@@ -82,7 +82,7 @@ def clean(
     if not_finite and not sparse.issparse(matrix):
         missing = _clear_missing(matrix, names, notes)
         gap, largest, not_finite = _asymmetry(matrix)
-    diagonal = matrix.diagonal().copy()
+    diagonal = matrix.diagonal().astype(np.float64)
     if not_finite or not SMALLEST_WEIGHT < (largest or 1) < LARGEST_WEIGHT:
         check_cells(_with_diagonal(matrix, 0.0), names, names)
         matrix = _with_diagonal(matrix, diagonal)
@@ -184,7 +184,7 @@ def _settle_asymmetry(
     upper, lower = tools.triu(matrix, 1), tools.tril(matrix, -1)
     filled = [half for half in (upper, lower) if abs(half).max() > 0]
     if len(filled) == 1:
-        values = sparse.coo_array(filled[0]).data
+        values = np.abs(sparse.coo_array(filled[0]).data)
         if kind is None and values.min() == values.max():
             raise InputError(
                 "This binary matrix has links in one triangle only. It may be half of an "

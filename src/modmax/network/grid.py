@@ -1,0 +1,280 @@
+"""A table of numbers as a network. The kind follows from the names, not from the shape."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from modmax import _memory
+from modmax._types import Align, Array, Kind
+from modmax.errors import InputError, counted, listing
+from modmax.network.margins import margins
+from modmax.network.sources import Source
+
+_VAGUE = re.compile(r"unknown|unidentified|undetermined|indet|others?\b|none", re.IGNORECASE)
+_SERIAL = re.compile(r"(?:V|X|Var|Column ?|column_)?(\d+)")
+
+
+class Grid(NamedTuple):
+    """Numbers, with the names of their rows and columns where they have any."""
+
+    values: Any
+    rows: Sequence[Hashable] | None = None
+    columns: Sequence[Hashable] | None = None
+    blank: Array | None = None  # the cells, NaN in `values`, that were left empty
+    notes: tuple[str, ...] = ()
+
+
+def from_grid(grid: Grid, kind: Kind | None, align: Align | None = None) -> Source:
+    """Leave margins out, settle blank cells, and join rows to columns by name."""
+    grid = _without_margins(without_serial_names(grid))
+    for side, names in (("row", grid.rows), ("column", grid.columns)):
+        check_names(names, side)
+    if kind is None and looks_like_series(grid):
+        raise InputError(
+            "This {} × {} table looks like a time series, not a network. Set series to correlate "
+            'it; if it is a network, set kind to "bipartite" or "directed".'.format(
+                *grid.values.shape
+            )
+        )
+    grid = _with_blanks_settled(grid, kind)
+    rows, columns = grid.rows, grid.columns
+    if rows is None and columns is None:
+        return Source(grid.values, kind, None, grid.notes)
+    square = grid.values.shape[0] == grid.values.shape[1]
+    if kind == "bipartite" or ((rows is None or columns is None) and not square):
+        names = two_sides(
+            rows or [f"row {k + 1}" for k in range(grid.values.shape[0])],
+            columns or [f"column {k + 1}" for k in range(grid.values.shape[1])],
+        )
+        return Source(grid.values, kind or "bipartite", names, grid.notes)
+    if rows is None or columns is None or list(rows) == list(columns):
+        return Source(grid.values, kind, rows or columns, grid.notes)
+    if align == "position":
+        if not square:
+            raise InputError(
+                f"Only a square table can be aligned by position; this one is {len(rows)} × "
+                f'{len(columns)}. Set align to "name".'
+            )
+        note = "Columns were matched to rows by position, and take the rows' names."
+        return Source(grid.values, kind, rows, (*grid.notes, note))
+    return _joined_by_name(grid, rows, columns, kind, align)
+
+
+def two_sides(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> list[Hashable]:
+    """The names of a bipartite network. A column that shares a row's name is marked."""
+    taken = set(rows)
+    return [*rows, *(f"{name} (column)" if name in taken else name for name in columns)]
+
+
+def check_names(names: Sequence[Hashable] | None, side: str) -> None:
+    """Refuse a blank or repeated name, and say where it is."""
+    if names is not None and "" in names:
+        raise InputError(
+            f"{side.title()} {names.index('') + 1} of the numbers has no name. Add one."
+        )
+    if names is not None and len(set(names)) < len(names):
+        name = next(name for name, count in Counter(names).items() if count > 1)
+        places = [k + 1 for k, other in enumerate(names) if other == name]
+        raise InputError(
+            f"The name {name!r} is repeated, in {side}s {listing(places)} of the numbers. "
+            "Merge them, or give each a name of its own."
+        )
+
+
+def without_serial_names(grid: Grid) -> Grid:
+    """Forget names that only count, as pandas (0, 1, …) and R (V1, V2, …) write them."""
+    rows, columns = grid.rows, grid.columns
+    square = grid.values.shape[0] == grid.values.shape[1]
+    if square and rows is not None and columns is not None and set(rows) == set(columns):
+        return grid._replace(rows=None, columns=None) if _from_zero(rows, columns) else grid
+    if _is_serial(columns) and (rows is None or _is_serial(rows) or not _overlap(rows, columns)):
+        own_numbers = rows is None and columns is not None and columns[0] == 1
+        grid = grid if own_numbers else grid._replace(columns=None)
+    if _is_serial(rows) and (grid.columns is None or not _overlap(rows, grid.columns)):
+        grid = grid._replace(rows=None)
+    return grid
+
+
+def _from_zero(*axes: Sequence[Hashable]) -> bool:
+    return all(list(names) == list(range(len(names))) for names in axes)
+
+
+def _overlap(rows: Any, columns: Any) -> bool:
+    return not set(rows).isdisjoint(columns)
+
+
+def _is_serial(names: Sequence[Hashable] | None) -> bool:
+    if not names or not (first := _SERIAL.fullmatch(str(names[0]))) or first[1] not in ("0", "1"):
+        return False
+    prefix = first[0][:-1]
+    return all(str(name) == f"{prefix}{k}" for k, name in enumerate(names, int(first[1])))
+
+
+def looks_like_series(grid: Grid) -> bool:
+    """Whether the cells vary continuously and are hardly ever 0, as no web's do."""
+    n_rows, n_columns = grid.values.shape
+    named = grid.rows is not None and grid.columns is not None
+    if n_rows * n_columns == 0 or (named and _overlap(grid.rows, grid.columns)):
+        return False
+    sample = np.nan_to_num(grid.values[:300, :300].astype(np.float64), posinf=0, neginf=0)
+    if n_rows == n_columns and (named or not sample.diagonal().all() or _is_mirrored(sample)):
+        return False
+    sample = sample[sample.any(axis=1)][:, sample.any(axis=0)]  # censored frames, empty regions
+    if not sample.size or np.count_nonzero(sample) < 0.95 * sample.size:
+        return False
+    if sample.min() < 0:
+        return len(np.unique(sample)) > 4
+    varied = len(np.unique(sample)) > min(50, sample.size / 2)
+    return varied and not named and max(n_rows, n_columns) >= 20
+
+
+def _is_mirrored(square: Array) -> bool:
+    """Symmetric, or one triangle of what is."""
+    one_triangle = not (np.triu(square, 1).any() and np.tril(square, -1).any())
+    return one_triangle or bool(
+        np.abs(square / 2 - square.T / 2).max() < 1e-3 * np.abs(square).max()
+    )
+
+
+def _without_margins(grid: Grid) -> Grid:
+    in_rows, in_columns = margins(grid.values, grid.rows, grid.columns)
+    if not (in_rows.any() or in_columns.any()):
+        return grid
+    left_out = [
+        f"the last {side}" if names is None or names[k] == "" else f"{side} {names[k]!r}"
+        for side, names, mask in (("row", grid.rows, in_rows), ("column", grid.columns, in_columns))
+        for k in np.flatnonzero(mask)
+    ]
+    kept = np.ix_(~in_rows, ~in_columns)
+    return Grid(
+        grid.values[kept],
+        grid.rows and [grid.rows[k] for k in np.flatnonzero(~in_rows)],
+        grid.columns and [grid.columns[k] for k in np.flatnonzero(~in_columns)],
+        None if grid.blank is None else grid.blank[kept],
+        (*grid.notes, f"Left out as totals or sampling effort: {listing(left_out)}."),
+    )
+
+
+def _with_blanks_settled(grid: Grid, kind: Kind | None) -> Grid:
+    """Blank cells are no link, except in a correlation matrix, where they stay missing."""
+    if grid.blank is None or not grid.blank.any():
+        return grid
+    same_nodes = grid.rows is None or grid.columns is None or set(grid.rows) == set(grid.columns)
+    if kind in (None, "undirected") and same_nodes and _holds_correlations(grid.values):
+        return grid
+    note = f"Read as no link: {counted(int(grid.blank.sum()), 'blank cell')}."
+    return grid._replace(values=np.where(grid.blank, 0, grid.values), notes=(*grid.notes, note))
+
+
+def _holds_correlations(values: Array) -> bool:
+    if values.shape[0] != values.shape[1]:
+        return False
+    diagonal = values.diagonal()[~np.isnan(values.diagonal())]
+    cells = np.where(np.eye(len(values), dtype=bool), np.nan, values)
+    known = cells[np.isfinite(cells)]
+    if (known == np.round(known)).all() or np.abs(known).max() > 4:
+        return False
+    both = np.isfinite(cells) & np.isfinite(cells.T)
+    if not np.allclose(cells[both], cells.T[both], atol=1e-3):
+        return False
+    filled = np.isfinite(cells) | np.isfinite(cells.T)
+    n_present = np.count_nonzero(filled.any(axis=0))
+    complete = filled.sum() == n_present * (n_present - 1)
+    return bool(complete or (len(diagonal) and diagonal.min() > 0.999))
+
+
+def _joined_by_name(
+    grid: Grid,
+    rows: Sequence[Hashable],
+    columns: Sequence[Hashable],
+    kind: Kind | None,
+    align: Align | None,
+) -> Source:
+    notes = grid.notes
+    spelt_by_r = {_as_r_spells(name): name for name in rows}
+    restored = [spelt_by_r.get(str(name), name) for name in columns]
+    if align is None and restored != list(columns) and len({*restored}) == len(columns):
+        notes += ("Column names that R had respelt were matched to the rows' names.",)
+        columns = restored
+    shared = set(rows) & set(columns)
+    if len(shared) == len(rows) == len(columns):
+        order = _places(rows, columns)
+        if order != list(range(len(order))):
+            notes += ("The columns were put in the order of the rows.",)
+        return Source(grid.values[:, order], kind, rows, notes)
+    if align is None:
+        _refuse_near_match(rows, columns, shared)
+    if kind is None and not shared:
+        note = "Rows and columns have different names, so the network is bipartite."
+        return Source(grid.values, "bipartite", [*rows, *columns], (*notes, note))
+    if kind is None and align is None and all(_VAGUE.match(str(name)) for name in shared):
+        raise InputError(
+            f"Rows and columns share only {listing(map(repr, sorted(shared, key=str)))}, which may "
+            'not be one node. Set kind to "bipartite" or "directed".'
+        )
+    names = list(dict.fromkeys([*rows, *columns]))
+    _memory.require(8.0 * len(names) ** 2, f"A network of {len(names):,} nodes")
+    matrix = np.zeros((len(names), len(names)))
+    matrix[: len(rows), _places(columns, names)] = grid.values
+    if kind == "undirected":
+        matrix = np.where(matrix == 0, matrix.T, matrix)
+    note = f"Rows and columns were joined by name ({len(shared)} of {len(names)} are in both)"
+    note += "." if kind == "undirected" else "; links run from rows to columns."
+    return Source(matrix, kind or "directed", names, (*notes, note))
+
+
+def _places(wanted: Sequence[Hashable], among: Sequence[Hashable]) -> list[int]:
+    place = {name: index for index, name in enumerate(among)}
+    return [place[name] for name in wanted]
+
+
+def _as_r_spells(name: Hashable) -> str:
+    """What `read.csv` makes of a column's name."""
+    spelt = re.sub(r"[^\w.]", ".", str(name))
+    return spelt if re.match(r"[^\W\d_]|\.(?!\d)", str(name)) else f"X{spelt}"
+
+
+def _refuse_near_match(
+    rows: Sequence[Hashable], columns: Sequence[Hashable], shared: set[Hashable]
+) -> None:
+    """Two spellings of one species would silently become two nodes."""
+    lone_rows = {_plain(name): name for name in rows if name not in shared}
+    lone_columns = {_plain(name): name for name in columns if name not in shared}
+    twins = [(name, lone_columns[key]) for key, name in lone_rows.items() if key in lone_columns]
+    if len(rows) == len(columns):
+        differing = [pair for pair in zip(rows, columns, strict=True) if pair[0] != pair[1]]
+        mostly_shared = len(shared) >= len(rows) / 4
+        alike = [pair for pair in differing if _alike(*pair, loosely=mostly_shared)]
+        if len(differing) - len(alike) <= len(rows) / 4:
+            row, column = (alike or differing)[0]
+            raise InputError(
+                f"The table is square and its names nearly match, but {len(differing)} differ, "
+                f'such as row {row!r} and column {column!r}. Set align to "position" if rows and '
+                'columns are the same nodes in the same order, or to "name" to take the names as '
+                "they are spelt."
+            )
+        if len(lone_rows) <= len(rows) / 4:
+            pairs = (
+                (row, column) for row in lone_rows.values() for column in lone_columns.values()
+            )
+            twins += [pair for pair in pairs if _alike(*pair, loosely=True)]
+    if twins:
+        raise InputError(
+            "Row {!r} and column {!r} may be one node spelt in two ways. Correct the spelling, or "
+            'set align to "name" to keep them apart.'.format(*twins[0])
+        )
+
+
+def _plain(name: Hashable) -> str:
+    return re.sub(r"[\W_]+", "", str(name)).casefold()
+
+
+def _alike(row: Hashable, column: Hashable, loosely: bool) -> bool:
+    shorter, longer = sorted((_plain(row), _plain(column)), key=len)
+    if shorter == longer or (len(shorter) >= 3 and longer.startswith(shorter)):
+        return True
+    return loosely and difflib.SequenceMatcher(None, shorter, longer).ratio() >= 0.8

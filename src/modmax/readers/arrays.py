@@ -1,0 +1,213 @@
+"""Files of arrays: NumPy, MATLAB, Matrix Market and CIFTI."""
+
+import io
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from modmax import _memory
+from modmax.errors import InputError, listing
+from modmax.network.grid import Grid
+from modmax.readers.files import check_archive, parsing, read_bytes
+
+_COORDS = re.compile(r"coor(ds?|dinates)?|xyz|centroids?", re.IGNORECASE)
+
+
+class Wanted(NamedTuple):
+    """What a file's variable is to be: tests of its shape, from the best fit to the least."""
+
+    what: str
+    fits: tuple[Callable[[Any], bool], ...]
+
+
+def _is_numeric(array: Any, ndim: int) -> bool:
+    return bool(array.ndim == ndim and array.dtype.kind in "biuf" and min(array.shape) > 1)
+
+
+def _is_square(array: Any) -> bool:
+    return _is_numeric(array, 2) and array.shape[0] == array.shape[1]
+
+
+def _is_text(array: Any) -> bool:
+    return bool(array.ndim == 1 and array.dtype.kind == "U")
+
+
+NETWORK = Wanted(
+    "a network", (_is_square, lambda a: _is_numeric(a, 2), lambda a: _is_numeric(a, 3))
+)
+STACK = Wanted("a stack", (lambda a: _is_numeric(a, 3), *NETWORK.fits))
+SERIES = Wanted(
+    "a time series",
+    (lambda a: _is_numeric(a, 2) and not _is_square(a) and min(a.shape) > 3, NETWORK.fits[1]),
+)
+COORDS = Wanted("coordinates", (lambda a: _is_numeric(a, 2) and min(a.shape) <= 3,))
+NAMES = Wanted("names", (_is_text, lambda a: a.ndim == 1))
+LABELS = Wanted("a partition", (lambda a: a.ndim == 1, lambda a: _is_numeric(a, 2)))
+
+
+class Variable(NamedTuple):
+    """An array, and the others in its file."""
+
+    array: Any
+    others: Mapping[str, Any]
+    notes: tuple[str, ...] = ()
+
+    def names(self, count: int) -> tuple[str, list[str]] | None:
+        """The file's only list of `count` different names, and what it is called."""
+        texts = {key: a.tolist() for key, a in self.others.items() if _is_text(a)}
+        fitting = [
+            (key, names) for key, names in texts.items() if len({*names}) == len(names) == count
+        ]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def coords(self, count: int) -> tuple[str, Any] | None:
+        """The file's coordinates for `count` nodes, and what they are called."""
+        for key, array in self.others.items():
+            fits = _COORDS.fullmatch(key) and _is_numeric(array, 2) and array.shape == (count, 3)
+            if fits and not sparse.issparse(array) and np.isfinite(array).all():
+                return key, array
+        return None
+
+
+def chosen(arrays: Mapping[str, Any], variable: str | None, wanted: Wanted) -> Variable:
+    """The named array, or the only one that fits."""
+    if variable is None:
+        fitting = next(filter(None, ([k for k in arrays if f(arrays[k])] for f in wanted.fits)), [])
+        if len(fitting) != 1:
+            cause = (
+                f"{'Several variables could' if fitting else 'Nothing in it can'} be {wanted.what}."
+            )
+            offered = _offered(arrays, fitting or list(arrays))
+            remedy = (
+                "Set variable, or add :NAME to the path, to choose from" if fitting else "It holds"
+            )
+            raise InputError(f"{cause} {remedy}: {offered or 'no arrays'}.")
+        notes = (f"Read variable {fitting[0]!r}.",) if len(arrays) > 1 else ()
+        return chosen(arrays, fitting[0], wanted)._replace(notes=notes)
+    if variable not in arrays:
+        raise InputError(
+            f"There is no variable {variable!r}. It holds: {_offered(arrays, list(arrays))}."
+        )
+    return Variable(arrays[variable], {k: a for k, a in arrays.items() if k != variable})
+
+
+def _offered(arrays: Mapping[str, Any], names: list[str]) -> str:
+    shapes = (" × ".join(map(str, arrays[name].shape)) or "1" for name in names)
+    return listing(
+        (f"{name} ({shape})".lstrip() for name, shape in zip(names, shapes, strict=True)), 12
+    )
+
+
+def read_npy(file: Path) -> dict[str, Any]:
+    with parsing("a NumPy array without pickles"):
+        mapped = np.load(file, mmap_mode="r")  # refuses a shape that the file is too short for
+    _memory.require(8.0 * mapped.size, "This array")
+    return {"": _squeezed(np.asarray(mapped))}
+
+
+def read_npz(file: Path) -> dict[str, Any]:
+    with parsing("NumPy arrays without pickles"):
+        check_archive(file, factor=3)
+        with np.load(file) as archive:
+            if {"format", "shape", "data"} <= set(archive):
+                _require_sparse(archive["shape"].tolist(), 0)
+                matrix = sparse.load_npz(file)
+                if hasattr(matrix, "check_format"):
+                    matrix.check_format(full_check=True)
+                return {"": matrix}
+            return dict(_unpickled(archive))
+
+
+def _unpickled(archive: Any) -> Iterator[tuple[str, Any]]:
+    """The arrays that need no pickle. An archive that has none is refused."""
+    refusals = []
+    for name in archive:
+        try:
+            yield name, _squeezed(archive[name])
+        except ValueError as error:
+            refusals.append(error)
+    if refusals and len(refusals) == len(archive):
+        raise refusals[0]
+
+
+def read_mat(file: Path) -> dict[str, Any]:
+    from pymatreader import read_mat
+
+    with parsing("a MATLAB file"):
+        _memory.require(16.0 * _declared_cells(file), "This file, once unpacked,")
+        return dict(_flattened(read_mat(file)))
+
+
+def _declared_cells(file: Path) -> float:
+    from scipy.io import matlab
+
+    with file.open("rb") as stream:
+        if matlab.matfile_version(stream)[0] < 2:
+            found = matlab.whosmat(stream)
+            return sum(max(s) if kind == "sparse" else math.prod(s) for _, s, kind in found)
+    import h5py
+
+    sizes: list[float] = []
+    with h5py.File(file) as content:
+        content.visititems(lambda _, item: sizes.append(getattr(item, "size", 0) or 0))
+    return sum(sizes)
+
+
+def _flattened(struct: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every array by its dotted name. A cell array of like matrices or of text is one array."""
+    for name, value in struct.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif sparse.issparse(value):
+            value.check_format(full_check=True)
+            yield prefix + name, value
+        elif not name.startswith("__"):
+            try:
+                yield prefix + name, _squeezed(np.asarray(value))
+            except ValueError:  # a cell array of unlike things
+                yield from _flattened(
+                    {str(k): v for k, v in enumerate(value, 1)}, f"{prefix}{name}."
+                )
+
+
+def _squeezed(array: Any) -> Any:
+    if array.dtype.kind in "SU":
+        return np.char.strip(array.astype(str)).squeeze()
+    return array if array.shape == (1, 1) else array.squeeze()
+
+
+def read_matrix_market(file: Path) -> dict[str, Any]:
+    from scipy.io import mminfo, mmread
+
+    data = read_bytes(file)
+    with parsing("Matrix Market"):
+        n_rows, n_columns, n_entries = mminfo(io.BytesIO(data))[:3]
+        _require_sparse((n_rows, n_columns), n_entries)
+        return {"": mmread(io.BytesIO(data), spmatrix=False)}
+
+
+def _require_sparse(shape: Any, n_entries: int) -> None:
+    _memory.require(200.0 * max(shape) + 40.0 * n_entries, f"A network of {max(shape):,} nodes")
+
+
+def read_cifti(file: Path) -> Grid:
+    """A parcellated connectome or series, with the parcels' names."""
+    try:
+        from nibabel import cifti2
+    except ImportError:
+        raise InputError("CIFTI files need nibabel: pip install 'modmax[brain]'.") from None
+    with parsing("parcellated CIFTI (pconn or ptseries)"):
+        image: Any = cifti2.Cifti2Image.from_filename(file)
+        axes = [image.header.get_axis(k) for k in (0, 1)]
+        if not isinstance(axes[1], cifti2.ParcelsAxis) or len(image.shape) != 2:
+            raise InputError(
+                "This CIFTI file has no parcels. Parcellate it to a pconn or ptseries."
+            )
+        _memory.require(16.0 * math.prod(image.shape), "This matrix")
+        rows = axes[0].name.tolist() if isinstance(axes[0], cifti2.ParcelsAxis) else None
+        return Grid(np.array(image.dataobj), rows, axes[1].name.tolist())

@@ -1,0 +1,156 @@
+"""The cells of a table from text or a spreadsheet, each a number, a blank or a word."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from modmax._types import Array
+from modmax.errors import InputError
+
+NUMBER, BLANK, MISSING, WORD = range(4)
+HEAD = 200  # rows enough to tell what a column holds
+
+_MISSING = frozenset({"na", "n/a", "nan", "-nan", "#n/a", "<na>", "null"})
+_TRUTH = {"true": 1.0, "false": 0.0}
+_NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d+)?|inf|infinity)", re.I | re.ASCII)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_WHOLE = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def tidy(cell: str) -> str:
+    """Without padding, and with one spelling for each accent and space."""
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip("\ufeff\u200b")
+
+
+def kind_of(cell: str) -> int:
+    if not cell:
+        return BLANK
+    if _NUMBER.fullmatch(cell) or cell.lower() in _TRUTH:
+        return NUMBER
+    return MISSING if cell.lower() in _MISSING else WORD
+
+
+def as_names(cells: Sequence[str]) -> list[Any]:
+    """Whole numbers if all of them are, else text."""
+    if all(_WHOLE.fullmatch(cell) for cell in cells):
+        return [int(cell) for cell in cells]
+    # Saved tables put an apostrophe before names that a spreadsheet would run as formulas.
+    return [re.sub(r"^'(?='*[-=+@\t\r])", "", cell) if cell[:1] == "'" else cell for cell in cells]
+
+
+@dataclass
+class Cells:
+    """A rectangular table. Cell (i, j) is `words[codes[i, j]]`; code 0 is a number in `scanned`."""
+
+    codes: Array
+    words: list[str]
+    lines: Array  # where each of the first rows stands in the file; the rest follow without a gap
+    separator: str = ""
+    title: str = ""
+    notes: tuple[str, ...] = ()
+    short_line: int | None = None  # the first line that ended early
+    scanned: Array | None = None
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], **details: Any) -> "Cells":
+        code = {"\0": 0}
+        codes = [[code.setdefault(cell, len(code)) for cell in row.cells] for row in rows]
+        lines = np.array([row.line for row in rows])
+        return cls(np.array(codes, np.int32), ["0", *list(code)[1:]], lines, **details)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.codes.shape[0], self.codes.shape[1]
+
+    @cached_property
+    def word_kinds(self) -> Array:
+        return np.array([kind_of(word) for word in self.words], np.int8)
+
+    @cached_property
+    def kinds(self) -> Array:
+        """What the cells of the first rows are."""
+        return np.asarray(self.word_kinds[self.codes[:HEAD]])
+
+    @cached_property
+    def values(self) -> Array:
+        """Every cell as a number, and NaN where it is none."""
+        numbers = np.full(len(self.words), np.nan)
+        for code in np.flatnonzero(self.word_kinds == NUMBER).tolist():
+            word = self.words[code].replace(",", ".").replace("−", "-").lower()
+            numbers[code] = _TRUTH[word] if word in _TRUTH else float(word)
+        if self.scanned is None:
+            return np.asarray(numbers[self.codes])
+        worded = np.nonzero(self.codes.ravel())
+        self.scanned.ravel()[worded] = numbers[self.codes.ravel()[worded]]
+        return self.scanned
+
+    def line(self, row: int) -> int:
+        known = min(row, len(self.lines) - 1)
+        return int(self.lines[known]) + row - known
+
+    def texts(self, rows: Any, columns: Any) -> list[str]:
+        """A row or a column as text."""
+        codes = self.codes[rows, columns]
+        texts = [self.words[code] for code in codes.tolist()]
+        for place in np.flatnonzero(codes == 0).tolist():
+            texts[place] = f"{self.values[rows, columns][place]:.15g}"
+        return texts
+
+    def row(self, row: int) -> list[str]:
+        return self.texts(row, slice(None))
+
+    def numbers(
+        self, top: int, columns: slice, excused: Array | None = None
+    ) -> tuple[Array, Array | None]:
+        """The numbers from row `top` on, and a mask of the blanks if there are any.
+
+        A word among them is refused by its place, unless that is `excused`.
+        """
+        codes = self.codes[top:, columns]
+        places = np.nonzero(codes)
+        used = np.flatnonzero(np.bincount(codes[places]))
+        refused = np.zeros(len(self.words), bool)
+        refused[used] = self.word_kinds[used] == WORD
+        reason = "which is not a number. Replace it with one (0 means no link)"
+        if unclear := self._unclear_marks(used[self.word_kinds[used] == NUMBER].tolist()):
+            refused[:], refused[unclear] = False, True
+            reason = (
+                "whose mark may be a decimal or group thousands. "
+                "Save the numbers with one decimal mark and no thousands separator"
+            )
+        if refused.any():
+            bad = refused[codes] if excused is None else refused[codes] & ~excused
+            for row, column in np.argwhere(bad)[:1].tolist():
+                raise InputError(
+                    f"{self._place(top + row, range(self.shape[1])[columns][column], top)} holds "
+                    f"{self.words[codes[row, column]]!r}, {reason}."
+                )
+        any_blank = (self.word_kinds[used] == BLANK).any()
+        return self.values[top:, columns], self.word_kinds[codes] == BLANK if any_blank else None
+
+    def _unclear_marks(self, codes: list[int]) -> list[int]:
+        """Numbers such as 1,234, where the rest of the table does not say what they mean."""
+        usual, unusual = ",." if self.separator == ";" else ".,"
+        marked = {mark: [code for code in codes if mark in self.words[code]] for mark in ".,"}
+        if marked[usual] and marked[unusual]:
+            return marked[unusual]
+        grouped = all(_GROUPED.fullmatch(self.words[code]) for code in marked[unusual])
+        return marked[unusual] if grouped else []
+
+    def _place(self, row: int, column: int, top: int) -> str:
+        names = [self.row(row)[0]] if column and self.word_kinds[self.codes[row, 0]] == WORD else []
+        names += [self.row(top - 1)[column]] if top else []
+        named = f" ({', '.join(names)})" if any(names) else ""
+        return f"Line {self.line(row)}, column {column + 1}{named}"

@@ -1,0 +1,199 @@
+"""Finding files, matching them to ids, and getting their bytes."""
+
+import contextlib
+import glob
+import gzip
+import os
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from modmax import _memory
+from modmax.errors import InputError, listing
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_NEVER_A_NETWORK = re.compile(
+    r"""^[.~] | [~\#]$ | ^(thumbs\.db|desktop\.ini)$
+      | \.(json|md|rst|html?|pdf|docx?|png|jpe?g|svg|py|r|m|ipynb|sh|log|ya?ml|toml|zip|bak|lock)$
+      | ^(readme|licen[cs]e|changes|references)\b
+      | (^|[_-])(participants|labels|names|coords|coordinates|dseg)(\.|(_\w+)?\.txt$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PIECE = 2**26
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def split_variable(path: PathLike) -> tuple[Path, str | None]:
+    """The file and the variable or sheet in "data.mat:fc". A plain path has no variable."""
+    if not is_path(path):
+        raise InputError(f"Expected the path of a file, not {type(path).__name__}.")
+    whole = Path(path).expanduser()
+    name, colon, variable = whole.name.partition(":")
+    if colon and name and not os.path.exists(whole):  # noqa: PTH110 (never raises)
+        return whole.with_name(name), variable
+    return whole, None
+
+
+def file_of(path: PathLike) -> Path:
+    """The file on disk that a path such as "data.mat:fc" names."""
+    return split_variable(path)[0]
+
+
+def suffix_of(file: Path) -> str:
+    return Path(file.name.lower().removesuffix(".gz")).suffix
+
+
+def stem_of(path: PathLike) -> str:
+    """A file's name without its extensions, as a name for the network in it."""
+    file, variable = split_variable(path)
+    stem = re.sub(r"(\.p(conn|tseries)\.nii|\.[A-Za-z]\w*|\.1D)?(\.gz)?$", "", file.name, count=1)
+    return f"{stem}:{variable}" if variable else stem
+
+
+@contextlib.contextmanager
+def naming(path: PathLike) -> Iterator[None]:
+    """Say which file a message is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+@contextlib.contextmanager
+def parsing(form: str) -> Iterator[None]:
+    """Report what another library's parser raises, which on a damaged file may be anything."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"It cannot be read as {form} ({error}). Save it again.") from None
+
+
+def check_file(file: Path) -> None:
+    try:
+        if file.is_dir():
+            raise InputError("This is a folder. Name one file in it.")
+        if not os.access(file, os.R_OK):
+            file.open("rb").close()
+    except (OSError, ValueError) as error:
+        raise InputError(f"{getattr(error, 'strerror', error)}. Check the path.") from None
+
+
+def read_bytes(file: Path) -> bytes:
+    """The content of a file, unpacked if it is gzipped."""
+    _memory.require(2.0 * file.stat().st_size, "This file")
+    data = file.read_bytes()
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    # The declared size wraps at 4 GB and may be false, so the pieces are counted too.
+    _memory.require(8.0 * int.from_bytes(data[-4:], "little"), "This file, once unpacked,")
+    pieces: list[bytes] = []
+    with parsing("gzip"), gzip.open(file) as stream:
+        while piece := stream.read(_PIECE):
+            _memory.require(8.0 * (len(pieces) * _PIECE + len(piece)), "This file, once unpacked,")
+            pieces.append(piece)
+    return b"".join(pieces)
+
+
+def check_archive(file: Any, factor: float) -> None:
+    """Refuse a zip archive whose content, `factor` times over, would not fit in memory."""
+    with zipfile.ZipFile(file) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    _memory.require(factor * size, "This file, once unpacked,")
+
+
+def network_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """The files to analyse: those given, and those in each folder or pattern in natural order.
+
+    A folder's hidden files, lock files, documents and side tables are passed over.
+    """
+    found: list[Path] = []
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        file = file_of(path)
+        if file.is_dir():
+            inside = list(file.iterdir())
+        elif not file.exists() and glob.has_magic(str(file)):
+            inside = [Path(name) for name in glob.glob(str(file))]  # noqa: PTH207 (may be absolute)
+        else:
+            found.append(Path(path))
+            continue
+        inside = [
+            item for item in inside if item.is_file() and not _NEVER_A_NETWORK.search(item.name)
+        ]
+        if not inside:
+            raise InputError(f"{path} holds no network files. Check the path.")
+        variable = split_variable(path)[1]
+        inside.sort(key=_natural)
+        found += [Path(f"{item}:{variable}") if variable else item for item in inside]
+    if not found:
+        raise InputError("No files were given.")
+    return found
+
+
+def _natural(file: Path) -> list[Any]:
+    """sub-2 before sub-10."""
+    parts = re.split(r"(\d+)", str(file).casefold())
+    return [[int(part) if k % 2 else part for k, part in enumerate(parts)], str(file)]
+
+
+def match_files(ids: Iterable[object], files: Iterable[PathLike]) -> list[Path]:
+    """The file of each id, in the order of `ids`: by its name, its stem or a whole token in it.
+
+    >>> [file.name for file in match_files(["sub-1", 10], ["sub-010_fc.csv", "sub-01_fc.csv"])]
+    ['sub-01_fc.csv', 'sub-010_fc.csv']
+    """
+    texts, paths = [str(one) for one in ids], [Path(file) for file in files]
+    matches = matching(texts, paths)
+    if missing := [one for one, found in zip(texts, matches, strict=True) if not found]:
+        raise InputError(
+            f"No file is named for {listing(missing)}. The files are "
+            f"{listing((path.name for path in paths), 3)}. Correct the ids, or remove their rows."
+        )
+    owner: dict[int, str] = {}
+    for one, found in zip(texts, matches, strict=True):
+        if len(found) > 1:
+            raise InputError(
+                f"Several files fit {one}: {listing(paths[k].name for k in found)}. "
+                "Give one file for each id, or the files' names as the ids."
+            )
+        if found[0] in owner:
+            raise InputError(
+                f"{paths[found[0]].name} fits both {owner[found[0]]} and {one}. "
+                "Give each file one row."
+            )
+        owner[found[0]] = one
+    return [paths[found[0]] for found in matches]
+
+
+def matching(ids: list[str], files: list[Path]) -> list[list[int]]:
+    """For each id, the places of the files that fit it best."""
+    exact: dict[str, list[int]] = {}
+    partial: dict[tuple[str, ...], list[int]] = {}
+    for place, file in enumerate(files):
+        for name in {str(file), f"{file.parent.name}/{file.name}", file.name, stem_of(file)}:
+            exact.setdefault(name, []).append(place)
+        tokens = _tokens(stem_of(file))
+        runs = {tokens[a:b] for b in range(len(tokens) + 1) for a in range(b)}
+        # In sub-02_run-1, 1 is no subject.
+        runs -= {(n,) for key, n in zip(tokens, tokens[1:], strict=False) if key in _ENTITIES}
+        runs |= {(n,) for key, n in zip(tokens, tokens[1:], strict=False) if key == "sub"}
+        for run in runs:
+            partial.setdefault(run, []).append(place)
+    return [
+        exact.get(one) or exact.get(Path(one).name) or partial.get(_tokens(one), []) for one in ids
+    ]
+
+
+_ENTITIES = ("ses", "run", "echo", "acq")
+
+
+def _tokens(text: str) -> tuple[str, ...]:
+    """Words and numbers, without the leading zeros that spreadsheets drop."""
+    return tuple(token.lstrip("0") or "0" for token in re.findall(r"[^\W_]+", text.casefold()))

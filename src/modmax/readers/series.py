@@ -1,0 +1,108 @@
+"""Time series of nodes."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from modmax.errors import InputError
+from modmax.network.grid import Grid, check_names, without_serial_names
+from modmax.readers import arrays
+from modmax.readers.arrays import Variable
+from modmax.readers.cells import Cells
+from modmax.readers.files import PathLike, is_path, naming
+from modmax.readers.formats import load
+from modmax.readers.layout import matrix_in
+from modmax.readers.side import read_coords, read_names
+
+
+def read_series(
+    path: PathLike,
+    *,
+    variable: str | None = None,
+    names: Any = None,
+    coords: Any = None,
+    time_axis: int | None = None,
+) -> Any:
+    """Read time series as a DataFrame of time × nodes, with its notes in `.attrs["notes"]`.
+
+    Parameters
+    ----------
+    path, variable
+        As for `read`.
+    names, coords
+        Arrays or files with an entry per node. They settle which axis holds the nodes.
+    time_axis
+        0 if each row is a time point, 1 if each column is. By default it follows from the names
+        in the file, then from `names` or `coords`; failing those, rows are time points.
+
+    Examples
+    --------
+    >>> path = getfixture("tmp_path") / "series.csv"
+    >>> np.savetxt(path, np.random.default_rng(0).normal(size=(50, 4)), delimiter=",")
+    >>> read_series(path).shape
+    (50, 4)
+    """
+    names = read_names(names) if is_path(names) else names
+    coords = read_coords(coords) if is_path(coords) else coords
+    with naming(path):
+        content = load(path, arrays.SERIES, variable=variable)
+        if isinstance(content, Cells):
+            content = matrix_in(content)
+        elif isinstance(content, Variable) and not sparse.issparse(content.array):
+            content = Grid(content.array, notes=content.notes)
+        if not isinstance(content, Grid) or content.values.ndim != 2:
+            raise InputError("A time series is a table of time points × nodes, and this is not.")
+        return as_series(content, names, coords, time_axis)
+
+
+def as_series(grid: Grid, names: Any, coords: Any, time_axis: int | None) -> Any:
+    """A table of numbers as time × nodes."""
+    import pandas as pd
+
+    if grid.values.dtype.kind not in "biuf":
+        raise InputError(f"A time series holds real numbers, not {grid.values.dtype}.")
+    values = np.array(grid.values, np.float64)
+    if len(values) == len(values.T) > 1 and np.allclose(values, values.T, equal_nan=True):
+        raise InputError("This is a symmetric matrix, not a time series. Read it as a network.")
+    grid = without_serial_names(grid)
+    known = names if names is not None else coords
+    time_axis, reason = _time_axis(grid, None if known is None else len(known), time_axis)
+    values, own = (values.T, grid.rows) if time_axis else (values, grid.columns)
+    if known is not None and len(known) != values.shape[1] and (names is not None or own is None):
+        raise InputError(
+            f"The table is {len(grid.values)} × {len(grid.values.T)} and was read as "
+            f"{values.shape[1]} nodes, but {'coords' if names is None else 'names'} has "
+            f"{len(known)}. Check the files, or set time_axis."
+        )
+    check_names(own, "row" if time_axis else "column")
+    series = pd.DataFrame(values, columns=own if names is None else list(names))
+    series.attrs["notes"] = (
+        *grid.notes,
+        f"Read as {len(values):,} time points × {values.shape[1]:,} nodes, with time "
+        f"{'across the columns' if time_axis else 'down the rows'}{reason}.",
+    )
+    return series
+
+
+def _time_axis(grid: Grid, n_nodes: int | None, given: int | None) -> tuple[int, str]:
+    """The axis of time, and why."""
+    if given is not None:
+        if given not in (0, 1):
+            raise InputError(f"time_axis must be 0 (rows) or 1 (columns), not {given!r}.")
+        return given, ""
+    in_rows, in_columns = (_names_nodes(names) for names in (grid.rows, grid.columns))
+    if in_rows != in_columns:
+        return int(in_rows), ", as its names show"
+    n_rows, n_columns = grid.values.shape
+    if n_rows != n_columns and n_nodes in (n_rows, n_columns):
+        return int(n_nodes == n_rows), ", which fits the number of nodes"
+    return 0, "; if time runs across, set time_axis to 1"
+
+
+def _names_nodes(names: Any) -> bool:
+    """Whether these are names of nodes, and not numbers, clock times or t1, t2, …."""
+    if names is None:
+        return False
+    stems = {str(name).lower().strip("0123456789.,:-+/_ ") for name in names}
+    return not stems <= {"", "t", "e", "s", "tr", "time", "frame", "vol", "volume", "timepoint"}

@@ -1,0 +1,157 @@
+"""Networks over the same nodes, from several files or one 3-D array."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from modmax.errors import InputError, counted, listing
+from modmax.network import Stack
+from modmax.readers import arrays
+from modmax.readers.arrays import Variable
+from modmax.readers.files import (
+    PathLike,
+    file_of,
+    is_path,
+    matching,
+    naming,
+    network_files,
+    stem_of,
+    suffix_of,
+)
+from modmax.readers.formats import load
+from modmax.readers.networks import located, read, side_data, with_companions
+from modmax.readers.side import read_table
+
+_OF_EVERY_LAYER = ("kind", "names", "correlation", "n_samples")
+
+
+def read_stack(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    attributes: Any = None,
+    layer_axis: int | None = None,
+    **options: Any,
+) -> Stack:
+    """Read networks over the same nodes as the layers of a `Stack`.
+
+    Parameters
+    ----------
+    paths
+        Files in the order of the layers, a folder or pattern (sub-2 comes before sub-10), or files
+        that hold 3-D arrays. Layers are named after their files.
+    attributes
+        A table or its path, with a row for each layer or subject. Rows are joined to files by a
+        column of file names or ids. Only the layers of a single 3-D array take rows in order.
+    layer_axis
+        The axis of a 3-D array that runs over layers. It is needed only for a cube.
+    **options
+        As for `read`, and for every file.
+
+    Examples
+    --------
+    >>> folder = getfixture("tmp_path")
+    >>> for name in ("sub-2", "sub-10"):
+    ...     np.save(folder / name, 1 - np.eye(3))
+    >>> read_stack(folder).layer_names
+    ('sub-2', 'sub-10')
+    """
+    files = network_files(paths)
+    if is_path(attributes):
+        files = [file for file in files if file.resolve() != file_of(attributes).resolve()]
+        attributes = read_table(attributes)
+    sides = [options.pop(key, None) for key in ("names", "coords", "distances")]
+    names, coords, distances = side_data(*sides)
+    options |= {"names": names} | ({"coords": coords} if options.get("series") else {})
+    layers, layer_names, origins = [], [], []
+    for file, stem in zip(files, _distinct_stems(files), strict=True):
+        inner = _stack_in(file, layer_axis, options)
+        if inner is None:
+            layers.append(read(file, **options))
+            layer_names.append(stem)
+        else:
+            layers += inner.layers
+            layer_names += [f"{stem}:{n}" if len(files) > 1 else n for n in inner.layer_names]
+        origins += [file] * (len(layers) - len(origins))
+    stack = Stack(layers, layer_names=layer_names)
+    if coords is not None or distances is not None:
+        first = located(stack[0], coords, distances)
+        place = {"coords": first.coords, "given_distances": first.given_distances}
+        stack = stack.replace(
+            layers=tuple(layer.replace(**place) for layer in stack),
+            notes=(*stack.notes, *first.notes[len(stack[0].notes) :]),
+        )
+    if attributes is None:
+        return stack
+    one_each = len(origins) == len(files)
+    table, notes = _joined(attributes, origins if one_each else layer_names, by_order=not one_each)
+    return stack.replace(given_attributes=table, notes=(*stack.notes, *notes))
+
+
+def _distinct_stems(files: list[Path]) -> list[str]:
+    """Stems, with their folders or extensions where those are what differs."""
+    for name in (stem_of, lambda f: f"{f.parent.name}/{stem_of(f)}", lambda f: f.name, str):
+        if len(set(names := [name(file) for file in files])) == len(files):
+            return names
+    raise InputError(f"{max(files, key=files.count)} is given twice. Give each file once.")
+
+
+def _stack_in(file: Path, layer_axis: int | None, options: dict[str, Any]) -> Stack | None:
+    """The layers of a file that holds a 3-D array."""
+    if suffix_of(file_of(file)) not in (".npy", ".npz", ".mat") or options.get("series"):
+        return None
+    with naming(file):
+        content = load(file, arrays.STACK, variable=options.get("variable"))
+        if not isinstance(content, Variable) or content.array.ndim != 3:
+            return None
+        shape = content.array.shape
+        if len(set(shape)) == 3 and (layer_axis is None or options.get("kind") != "bipartite"):
+            raise InputError(
+                f"No two axes of this {' × '.join(map(str, shape))} array have the same length. "
+                'For bipartite layers, set kind to "bipartite" and set layer_axis.'
+            )
+        of_layers = {key: options.get(key) for key in _OF_EVERY_LAYER}
+        stack = Stack(content.array, layer_axis=layer_axis, **of_layers)
+    layers = tuple(with_companions(layer, content).noting(*content.notes) for layer in stack)
+    named = content.names(len(stack)) if len(stack) != stack.n_nodes else None
+    return stack.replace(layers=layers, layer_names=tuple(named[1]) if named else stack.layer_names)
+
+
+def _joined(attributes: Any, layers: Sequence[Any], by_order: bool) -> tuple[Any, list[str]]:
+    """The row of each layer, by the first column that gives every layer exactly one."""
+    import pandas as pd
+
+    table = pd.DataFrame(attributes)
+    table = table.reset_index(drop=isinstance(table.index, pd.RangeIndex))
+    files = [Path(str(layer)) for layer in layers]
+    attempts = {column: _rows_of(table[column], files) for column in table.columns}
+    if by_order and all(isinstance(layer, int) for layer in layers):
+        attempts = {}  # an age of 3 is not layer 3
+    for column, rows in attempts.items():
+        if all(len(found) == 1 for found in rows):
+            chosen = [found[0] for found in rows]
+            notes = [f"Attributes were joined to layers by {column!r}."]
+            if unused := table[column].drop(index=chosen).tolist():
+                notes.append(f"No file for {counted(len(unused), 'row')}: {listing(unused)}.")
+            return table.iloc[chosen].reset_index(drop=True), notes
+    if by_order:
+        if len(table) != len(layers):
+            raise InputError(f"attributes has {len(table)} rows for {len(layers)} layers.")
+        return table, ["Attributes were matched to the array's layers by their order."]
+    best = max(attempts, key=lambda c: sum(len(found) == 1 for found in attempts[c]), default=None)
+    rows = attempts.get(best, [[] for _ in files])
+    unmatched = [file.name for file, found in zip(files, rows, strict=True) if not found]
+    doubled = [file.name for file, found in zip(files, rows, strict=True) if len(found) > 1]
+    raise InputError(
+        f"attributes has {'no row' if unmatched else 'several rows'} for "
+        f"{listing(unmatched or doubled)}. Give each file one row, with its name or its id in a "
+        "column; rows are never matched by order."
+    )
+
+
+def _rows_of(ids: Any, files: list[Path]) -> list[list[int]]:
+    rows: list[list[int]] = [[] for _ in files]
+    if ids.dtype.kind != "f":
+        for row, places in enumerate(matching([str(one) for one in ids], files)):
+            for place in places:
+                rows[place].append(row)
+    return rows

@@ -1,0 +1,202 @@
+"""Find the table among titles, comments, footnotes and empty rows and columns."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from modmax.errors import InputError, counted
+from modmax.network.columns import known_ends
+from modmax.readers.cells import NUMBER, WORD, Cells, Row, kind_of
+
+_FOOTNOTE = re.compile(r"[*†©(]|(notes?|sources?|exported|generated|end)\b|.*:|(\S+ ){7}", re.I)
+_MOST_TITLES = 30
+
+
+def is_comment(text: str) -> bool:
+    return text.startswith(("#", "%", "//"))
+
+
+def trimmed(rows: list[Row], separator: str = "") -> tuple[Cells, list[int]]:
+    """The table in these rows, and which of their columns it keeps."""
+    filled = [row for row in rows if any(row.cells)]
+    rows_of_data = [row for row in filled if not is_comment(row.cells[0])]
+    if not rows_of_data:
+        raise InputError("The file is empty: it holds no table.")
+    notes: list[str] = []
+    table = _without_comments(filled, rows_of_data, separator, notes)
+    start = _first_of_table(table)
+    title = " ".join(cell for row in table[:start] for cell in row.cells if cell)
+    if start:
+        notes.append(f"Skipped {counted(start, 'title line')}: {_shortened(title)}")
+    table = _without_footnotes(table[start:], notes)
+    table, short_line = _rectangular(_with_corner(table))
+    if whole := _with_missing_nodes(table, rows):
+        table, columns = whole, list(range(len(whole[0].cells)))
+    else:
+        across = zip(*(row.cells for row in table), strict=True)
+        columns = [k for k, cells in enumerate(across) if any(cells)]
+        if all(kind_of(cell) != WORD for cell in table[0].cells):
+            columns = list(range(columns[0], columns[-1] + 1))  # a nameless node keeps its place
+        if len(columns) < len(table[0].cells):
+            table = [Row(row.line, [row.cells[k] for k in columns]) for row in table]
+    cells = Cells.of(
+        table, separator=separator, title=title, notes=tuple(notes), short_line=short_line
+    )
+    return cells, columns
+
+
+def _shortened(text: str) -> str:
+    return repr(text if len(text) <= 50 else f"{text[:49]}…")
+
+
+def _reach(row: Row) -> int:
+    """The number of cells up to the last that is filled."""
+    reach = len(row.cells)
+    while reach and not row.cells[reach - 1]:
+        reach -= 1
+    return reach
+
+
+def _count(row: Row) -> int:
+    return len(row.cells) - row.cells.count("")
+
+
+def _is_wordy(row: Row) -> bool:
+    """Whether most cells after the first are words, as in a header."""
+    cells = [cell for cell in row.cells[1:100] if cell]
+    return 2 * sum(kind_of(cell) == WORD for cell in cells) > len(cells)
+
+
+def _without_comments(
+    rows: list[Row], data: list[Row], separator: str, notes: list[str]
+) -> list[Row]:
+    if len(data) == len(rows):
+        return rows
+    width = max(_reach(row) for row in data[-50:])
+    # "#5" opens a row of data where it is also the name of a column or of a link's other end.
+    named = {cell for row in rows for cell in row.cells[1:] if is_comment(cell)}
+    kept = [row for row in rows if not is_comment(row.cells[0]) or row.cells[0] in named]
+    above = [row for row in rows if row.line < kept[0].line]
+    if above and _count(above[-1]) > 1:
+        line, marked = above[-1]
+        cells = [cell.lstrip("#% ") for cell in marked[: _reach(above[-1])]]
+        cells = cells[1:] if separator == " " and not cells[0] else cells
+        each_marked = all(is_comment(cell) for cell in marked[1 : len(cells)])
+        headed = _is_wordy(kept[0]) and not (width <= 3 and known_ends(cells))
+        clear = each_marked or known_ends(cells) or width >= (8 if separator == " " else 4)
+        if len(cells) == width and (marked[0] == "#" != separator != " " or (clear and not headed)):
+            if each_marked and any(cell in named for row in kept for cell in row.cells[:1]):
+                cells = marked
+            kept.insert(0, Row(line, cells))
+    if len(kept) < len(rows):
+        notes.append(f"Skipped {counted(len(rows) - len(kept), 'comment line')}.")
+    return kept
+
+
+def _first_of_table(rows: list[Row]) -> int:
+    """How many rows are titles: text that does not fit the table below it."""
+    below = rows[len(rows) // 2 :][:50]
+    left = min(next(k for k, cell in enumerate(row.cells) if cell) for row in below)
+    width = max(_reach(row) for row in below) - left
+    longest = max(len(row.cells) for row in below)
+    if width == 1:
+        return 0
+    for place, row in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
+        count, after = _count(row), rows[place + 1]
+        if count <= 60 and known_ends(row.cells) and _reach(row) >= width:
+            return place
+        opening = next(cell for cell in row.cells if cell)
+        if kind_of(opening) == NUMBER and not _is_wordy(row):
+            return place
+        if count == 1:
+            if width == 2 and _reach(row) == left + 2:
+                return place
+        elif not _is_wordy(row):
+            # "Year,2020" is a title only above a header; else it is the first row of data.
+            headers = (r for r in rows[place + 1 : _MOST_TITLES] if _count(r) > 2 and _is_wordy(r))
+            if (
+                count > 3
+                or count >= width - 1
+                or next(headers, None) is None
+                or _is_wordy(rows[-1])
+            ):
+                return place
+        elif count >= 0.6 * (width - 1) and (
+            _reach(row) <= longest + 1 or not _is_prose(row, after)
+        ):
+            beside_header = _reach(row) < _reach(after) and _is_wordy(after)
+            if not (beside_header and (known_ends(after.cells) or not _is_wordy(rows[-1]))):
+                return place
+    return min(_MOST_TITLES, len(rows) - 1) if len(rows) > 2 and _count(rows[0]) == 1 else 0
+
+
+def _is_prose(row: Row, after: Row) -> bool:
+    """A line of more words than the table has columns, unless it is a header with extra names."""
+    return _reach(row) == len(row.cells) and len(row.cells) > len(after.cells) + 1
+
+
+def _without_footnotes(rows: list[Row], notes: list[str]) -> list[Row]:
+    end = len(rows)
+    usual = Counter(len(row.cells) for row in rows[:50]).most_common(1)[0][0]
+    while end > 2 and _count(rows[0]) > 1:
+        row = rows[end - 1]
+        text = " ".join(cell for cell in row.cells if cell)
+        prose = _count(row) == 1 or (len(row.cells) != usual and _is_wordy(row))
+        if not (prose and _FOOTNOTE.match(text)) or text in rows[0].cells:
+            break
+        notes.append(f"Skipped line {row.line}, below the table: {_shortened(text)}")
+        end -= 1
+    return rows[:end]
+
+
+def _with_corner(rows: list[Row]) -> list[Row]:
+    """R writes no header cell above the rows' names."""
+    header, body = rows[0], rows[1:50]
+    if (
+        not body
+        or not header.cells[0]
+        or {len(row.cells) for row in body} != {len(header.cells) + 1}
+    ):
+        return rows
+    if max(_reach(row) for row in body) <= _reach(header):  # only a trailing separator
+        return rows
+    labels = [row.cells[0] for row in body]
+    plain_numbers = all(kind_of(cell) == NUMBER for cell in (*header.cells, *labels))
+    if plain_numbers and len(set(labels)) < len(labels):
+        return rows
+    return [Row(header.line, ["", *header.cells]), *rows[1:]]
+
+
+def _rectangular(rows: list[Row]) -> tuple[list[Row], int | None]:
+    """Rows of one length, and the first line that had to be padded unless they form a triangle."""
+    lengths = [len(row.cells) for row in rows]
+    width = max(lengths)
+    if min(lengths) == width:
+        return rows, None
+    reach = max(_reach(row) for row in rows)
+    triangle = len(rows) > 2 and all(b == a + 1 for a, b in pairwise(lengths[1:]))
+    usual = Counter(lengths).most_common(1)[0][0]
+    long = [row for row in rows[1:] if _reach(row) > max(usual, lengths[0])]
+    if long and not triangle and lengths[0] == usual:
+        raise InputError(
+            f"Line {long[0].line} has {_reach(long[0])} cells, but the lines above have {usual}. "
+            "Remove the extra cells, or put quotes around a name that holds the separator."
+        )
+    short = next((row.line for row in rows if len(row.cells) < reach), None)
+    padded = [Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in rows]
+    return padded, None if triangle else short
+
+
+def _with_missing_nodes(table: list[Row], rows: list[Row]) -> list[Row] | None:
+    """The table with its empty rows, if they mirror its empty columns: nodes without data."""
+    width = len(table[0].cells)
+    empty = [row for row in rows if len(row.cells) == width > 2 and not any(row.cells)]
+    whole = sorted([*table, *empty]) if empty else []
+    body = whole[-width:]
+    if len(whole) not in (width, width + 1):
+        return None
+    blank_rows = [not any(row.cells) for row in body]
+    blank_columns = [not any(cells) for cells in zip(*(row.cells for row in body), strict=True)]
+    only_at_end = len(whole) == width and blank_rows == sorted(blank_rows)
+    numeric = all(kind_of(row.cells[k]) != WORD for row in body for k in (0, 1))
+    return whole if blank_rows == blank_columns and numeric and not only_at_end else None
