@@ -41,8 +41,8 @@ def contrast(
     """Find the modules whose links differ between two groups or conditions, and test them.
 
     Modularity is maximised on B = t − γ and on B = −t − γ, where t is each link's Welch statistic.
-    A module's score is ΣB / √links, and its p-value compares that with the largest score of each
-    resample, which is searched afresh.
+    A module of m links scores Σt / √(m + m(m − 1)ρ), where ρ is the typical correlation of two
+    links. Its p-value compares that with the largest score of each resample, searched afresh.
 
     Parameters
     ----------
@@ -62,7 +62,7 @@ def contrast(
     statistic
         "difference" takes B = ±(mean of a − mean of b) − γ and the score ΣB, without Fisher's z.
     gamma
-        By default 1.5 for "t" and 0 for "difference". Larger values give smaller modules.
+        By default 1 for "t" and 0 for "difference". Larger values give smaller modules.
     remove_global
         Bring every network to the same mean weight first.
     nbs

@@ -36,6 +36,8 @@ class Contrast:
         each module's, adjusted for the covariates. For pairs, these are differences.
     nbs
         The components of the network-based statistic, where it was asked for.
+    link_correlation
+        The ρ of the score: the root mean square correlation of two links over subjects.
     exact
         Whether every distinct rearrangement was used.
     """
@@ -61,6 +63,7 @@ class Contrast:
     null_distribution: Array | None = None
     subjects: Any = None
     nbs: Any = None
+    link_correlation: float | None = None
     covariates: tuple[str, ...] = ()
     strata: tuple[str, ...] = ()
     exchangeable: bool = False
@@ -120,6 +123,7 @@ class Contrast:
         names = (
             "design", "n_subjects", "statistic", "gamma", "effort", "seed", "remove_global",
             "exchangeable", "n_resamples", "exact", "pvalue", "global_difference",
+            "link_correlation",
         )  # fmt: skip
         summary: dict[str, Any] = {"kind": self.kind, "n_nodes": len(self.names)}
         summary |= {name: getattr(self, name) for name in names}

@@ -46,10 +46,10 @@ class Settings:
     def thresholds(self) -> list[Any]:
         return [] if self.nbs is None else np.ravel(self.nbs).tolist()
 
-    def scorer(self, subjects: Subjects) -> Scorer:
+    def scorer(self, subjects: Subjects, correlation: float = 0.0) -> Scorer:
         gamma = DEFAULT_GAMMA[self.statistic] if self.gamma is None else float(self.gamma)
         links = (subjects.rows, subjects.columns, subjects.layers[0].n_nodes)
-        return Scorer(*links, self.statistic, gamma, self.effort, self.seed)
+        return Scorer(*links, self.statistic, gamma, self.effort, self.seed, correlation)
 
     def schemes(self, design: Design) -> list[resampling.Resamples]:
         """Permutations need the subjects to be alike under the null, and flips symmetric errors."""
@@ -70,7 +70,8 @@ def tested(
     """`effect` is each subject's group or value, as the result lists it."""
     with one_blas_thread:
         model = LinkModel.of(subjects, design, settings.remove_global)
-        study = Study(model, settings.scorer(subjects), tuple(map(float, settings.thresholds)))
+        scorer = settings.scorer(subjects, model.correlation())
+        study = Study(model, scorer, tuple(map(float, settings.thresholds)))
         slopes, t = model.statistics(resampling.unchanged(design))
         partitions, schemes = study.partitions(slopes, t), settings.schemes(design)
         observed = study.maxima(t, partitions)[0]
@@ -78,7 +79,7 @@ def tested(
 
         names, n_links = subjects.layers[0].names, len(subjects.rows)
         table, labels = inference.ranked(*partitions[0], names, details["directions"])
-        inside = inference.links_inside(labels, study.scorer)
+        inside = inference.links_inside(labels, scorer)
         correlating = details["analysis"] == "association"
         estimates, sizes, means = inference.effects(
             model, [np.array([n_links]), *inside], correlating
@@ -97,7 +98,7 @@ def tested(
         )
     return _result(
         subjects,
-        study.scorer,
+        scorer,
         settings,
         modules=_described(table, inside, estimates[1:], sizes[1:], pvalues),
         labels=labels,
@@ -107,6 +108,7 @@ def tested(
         null_distribution=null[:, MODULES].copy(),
         subjects=pd.concat([effect, pd.DataFrame(means, effect.index, columns)], axis=1),
         nbs=_components(study, partitions[1:], null[:, NBS:], names, details["directions"]),
+        link_correlation=scorer.correlation,
         exchangeable=settings.exchangeable,
         exact=schemes[0].exact,
         **details,

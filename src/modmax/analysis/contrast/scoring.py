@@ -12,7 +12,7 @@ from modmax.analysis.contrast import _kernels
 
 Statistic: TypeAlias = Literal["t", "difference"]
 
-DEFAULT_GAMMA = {"t": 1.5, "difference": 0.0}
+DEFAULT_GAMMA = {"t": 1.0, "difference": 0.0}
 _CACHED = 2**18  # entries of B that are filled and searched in one go
 
 
@@ -28,18 +28,23 @@ class Scorer:
     effort: Effort
     # One seed for every search makes a score a fixed function of the data, as a test needs.
     seed: int
+    correlation: float = 0.0  # between two links, over subjects
 
     def modules(self, values: Array, unit: float) -> tuple[Array, Array]:
         """Labels and each label's score, from resamples × links in `unit`s."""
         labels, sums, counts = self.sums(values, unit)
-        scores = sums / np.sqrt(np.maximum(counts, 1)) if self.statistic == "t" else sums
-        return labels, np.maximum(scores, 0)
+        if self.statistic == "difference":
+            return labels, np.maximum(sums - self.gamma * counts, 0)
+        # The s.d. of a sum of correlated t. With √links alone, the large modules that subjects'
+        # global signals produce by chance would set the bar for all others.
+        spread = np.sqrt(counts * (1 + (counts - 1) * self.correlation))
+        return labels, np.maximum(sums, 0) / np.maximum(spread, 1)
 
     def sums(self, values: Array, unit: float) -> tuple[Array, Array, Array]:
-        """Labels, and for each label ΣB over its links and their number."""
+        """Labels, and for each label the sum of ±statistic over its links and their number."""
         labels = self._search(values, np.float32(self.gamma / unit))
         sums, counts = _kernels.module_sums(values, self.rows, self.columns, labels)
-        return labels, sums * unit - self.gamma * counts, counts
+        return labels, sums * unit, counts
 
     def _search(self, values: Array, gamma: np.float32) -> Array:
         parts = batches(values, _CACHED // (2 * self.n_nodes**2))
