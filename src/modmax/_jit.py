@@ -119,9 +119,9 @@ class _Entries:
     def load(self, key: Any) -> Any:
         try:
             stamp, _, payload = self._path(key).read_bytes().partition(b"\n")
-        except OSError:
+            return pickle.loads(payload) if stamp == self.stamp else None
+        except (OSError, EOFError, pickle.UnpicklingError):  # absent, or cut short by a crash
             return None
-        return pickle.loads(payload) if stamp == self.stamp else None
 
     def save(self, key: Any, data: Any) -> None:
         draft = self.folder / f"{uuid.uuid4().hex}.tmp"

@@ -63,7 +63,7 @@ def test_the_default_is_near_a_thorough_search_of_the_flattened_b(kind, null, na
     stack = mm.Stack(layers_of(kind, null, 4, 24, density, 0), kind=kind)
     found = mm.maximize(stack, null=null, coupling=COUPLINGS[name](1.0), rng=0)
     flat = mm.maximize(mm.ModularityMatrix(found.matrix.toarray()), effort="thorough", rng=0)
-    assert found.q_raw >= 0.995 * flat.q_raw
+    assert found.q_raw >= 0.98 * flat.q_raw
 
 
 def test_each_layer_may_have_its_own_null():

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from modmax._parallel import resolve_seed
+from modmax._parallel import Workers, resolve_seed
 from modmax._types import Array, Effort, Seed
 from modmax.errors import InputError, listing
 from modmax.matrix import ModularityMatrix, modularity_matrix
@@ -24,6 +24,7 @@ def maximize(
     coupling: Any = None,
     effort: Effort = "standard",
     rng: Seed = None,
+    jobs: int | None = None,
 ) -> Modules:
     """Find the partition with the highest modularity, Q = Σᵢⱼ (A − γP)ᵢⱼ δ(σᵢ, σⱼ).
 
@@ -38,6 +39,8 @@ def maximize(
         more. It is an amount of work and not of time, so results repeat.
     rng
         A seed or a NumPy generator. The result records the seed.
+    jobs
+        Threads for a quick descent of a large sparse network; they do not change the result.
 
     Examples
     --------
@@ -47,7 +50,7 @@ def maximize(
     """
     matrix = modularity_matrix(network, null=null, gamma=gamma, coupling=coupling)
     seed = resolve_seed(rng)
-    labels = matrix.search(effort, np.array([seed], np.uint64))[0]
+    labels = matrix.search(effort, np.array([seed], np.uint64), Workers(jobs))[0]
     if matrix is not network:
         matrix = matrix.replace()  # the result need not hold on to the search's copy of B
     return Modules.scored(matrix, labels, effort=effort, seed=seed)

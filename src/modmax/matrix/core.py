@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from modmax import _memory, search
+from modmax._parallel import Workers
 from modmax._types import Array, Effort
 from modmax.errors import InputError, check_choice, counted
 from modmax.matrix.forms import search_form
@@ -162,15 +163,22 @@ class ModularityMatrix:
     def problem(self) -> search.Problem:
         return search_form(self.terms, self.gammas)
 
-    def search(self, effort: Effort, seeds: Array) -> Array:
-        """One partition per `uint64` seed: runs × nodes, or runs × layers × nodes."""
+    def search(self, effort: Effort, seeds: Array, workers: Workers | None = None) -> Array:
+        """One partition per `uint64` seed: runs × nodes, or runs × layers × nodes.
+
+        With `workers`, a quick descent of a large sparse network is shared among their threads.
+        """
         check_choice("effort", effort, ("quick", "standard", "thorough"))
         if self.multilayer:
             shape = (self.n_layers, self.n_nodes)
             present = np.ones(shape, bool) if self.missing is None else ~self.missing
             coupled = (self.problem, self.layer_weights, present, self.q_raw, effort)
             return np.stack([search.search_coupled(*coupled, seed) for seed in seeds])
-        labels = search.search_layers(self.problem, search.plan_for(self.problem, effort), seeds)
+        problem = self.problem
+        if workers is not None and effort == "quick" and search.is_large(problem):
+            labels = np.stack([search.search_in_shards(problem, seed, workers) for seed in seeds])
+        else:
+            labels = search.search_layers(problem, search.plan_for(problem, effort), seeds)
         if self.missing is not None:
             labels[:, self.missing] = -1
             search.by_size(labels)

@@ -4,6 +4,7 @@ from modmax.search.coupled import coupling_inside, search_coupled
 from modmax.search.effort import LEIDEN, LOUVAIN, Plan, plan_for
 from modmax.search.labels import by_size
 from modmax.search.problem import DenseProblem, Problem, SparseProblem
+from modmax.search.shards import is_large, search_in_shards
 from modmax.search.single import search_layers
 
 __all__ = [
@@ -15,7 +16,9 @@ __all__ = [
     "SparseProblem",
     "by_size",
     "coupling_inside",
+    "is_large",
     "plan_for",
     "search_coupled",
+    "search_in_shards",
     "search_layers",
 ]

@@ -8,10 +8,10 @@ from modmax.search.dense import Dense
 from modmax.search.descent import Ladder, split_unconnected
 from modmax.search.effort import Plan
 from modmax.search.labels import number_by_size
-from modmax.search.level import Groups
-from modmax.search.partition import NOWHERE, TALLY, Partition, copy, renumber
-from modmax.search.sparse import Sparse
+from modmax.search.partition import copy, renumber
+from modmax.search.sparse import Sparse, can_attract
 from modmax.search.tournament import search
+from modmax.search.workspace import workspace
 
 
 @kernel
@@ -20,7 +20,7 @@ def search_dense(
 ) -> None:
     """Row r of `labels` becomes a partition of layer `layers[r]`, found from `seeds[r]`."""
     n, plan = values.shape[1], _plan(settings)
-    part, groups, above, pool, scores, scratch = _workspace(n, plan.height)
+    part, groups, above, pool, scores, scratch = workspace(n, plan.height)
     sizes, room = np.empty((3, 1), np.int64), np.empty((2, n * n), np.float32)
     shared = (np.empty((n + 1) * n), np.empty(n + 1), np.empty(n + 1, np.bool_))
     odd, even = Dense(sizes[1], room[0], *shared), Dense(sizes[2], room[1], *shared)
@@ -60,7 +60,7 @@ def search_sparse(
 ) -> None:
     """As `search_dense`."""
     (n_layers, n, rank), plan = left.shape, _plan(settings)
-    part, groups, above, pool, scores, scratch = _workspace(n, plan.height)
+    part, groups, above, pool, scores, scratch = workspace(n, plan.height)
     most: Index = 1
     for t in range(n_layers):
         most = max(most, 1 + np.int64(starts[(t + 1) * n]) - np.int64(starts[t * n]))
@@ -71,7 +71,7 @@ def search_sparse(
     for run in range(len(seeds)):
         t = layers[run]
         mine, theirs = left[t].reshape(n * rank), right[t].reshape(n * rank)
-        attracts = _any_negative(mine) or _any_negative(theirs)
+        attracts = can_attract(mine, theirs)
         shared = (rank, attracts, factors[4], sums, ends[2])
         base = Sparse(sizes[0], starts[t * n :], targets, weights, mine, theirs, *shared)
         odd = Sparse(sizes[1], rows[0], ends[0], heft[0], factors[0], factors[1], *shared)
@@ -93,7 +93,7 @@ def search_sparse(
 @inner
 def _plan(settings: Array) -> Plan:
     """A plan travels as an array, since Numba takes microseconds to type a named tuple."""
-    height, scattering, refining, first_trials, trials, repeats, last, resuming = settings
+    height, scattering, refining, first_trials, trials, repeats, last, origin = settings
     return Plan(
         int(height),
         scattering > 0,
@@ -102,37 +102,5 @@ def _plan(settings: Array) -> Plan:
         trials,
         repeats,
         int(last),
-        resuming > 0,
+        int(origin),
     )
-
-
-@inner
-def _any_negative(values: Array) -> bool:
-    found = False
-    for index in range(len(values)):
-        found |= values[index] < 0.0
-    return found
-
-
-@kernel
-def _workspace(n: int, height: int) -> tuple[Partition, Groups, Array, Array, Array, Array]:
-    rows, ring = np.zeros((11, n + 4), np.uint32), 2
-    while ring <= n:
-        ring *= 2
-    part = Partition(
-        np.zeros(1, TALLY),
-        np.zeros(1, np.uint64),
-        rows[0],
-        rows[1],
-        rows[2],
-        rows[3],
-        np.zeros(ring, np.uint32),
-        np.zeros(n + 1, np.bool_),
-        rows[4],
-        rows[5],
-    )
-    for node in range(n):
-        part.homes[node] = NOWHERE
-    groups = Groups(rows[6], rows[7], rows[8], rows[9])
-    pool, scratch = np.zeros((height + 2, n + 4), np.uint32), np.empty((3, n + 2), np.int32)
-    return part, groups, rows[10], pool, np.empty(height + 2), scratch

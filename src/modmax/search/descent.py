@@ -30,6 +30,9 @@ from modmax.search.partition import (
 
 # Where a descent starts: from nothing, from given labels, or from groups that stay together.
 AFRESH, FROM_LABELS, FROM_GROUPS = np.int64(0), np.int64(1), np.int64(2)
+# Louvain's first level ends when a pass adds less than this share of the gain. Later passes cost
+# as much as the first ones, and `polish` does their work better.
+WORTH_A_PASS = 0.2
 
 
 class Ladder(NamedTuple):
@@ -97,11 +100,12 @@ def _optimise(level: Any, part: Partition, order: Array, origin: np.int64, hasty
     else:
         adopt(level, part)
     wake_all(level, part, order)
-    settle(level, part, ONE_PASS if hasty else TO_THE_END)
-    if hasty:  # two passes do most of the good for half of the cost; `polish` does the rest
-        count_up(order, n)
+    total = gain = settle(level, part, ONE_PASS if hasty else TO_THE_END)
+    count_up(order, n)
+    while hasty and gain > WORTH_A_PASS * total:
         wake_all(level, part, order)
-        settle(level, part, ONE_PASS)
+        gain = settle(level, part, ONE_PASS)
+        total += gain
 
 
 @inner

@@ -17,7 +17,7 @@ class Plan(NamedTuple):
     trials: float = 0.0  # that of later descents
     repeats: float = 0.0  # further descents after a meeting, times the round that it is in
     last_repeats: int = 0  # and after the last meeting
-    resuming: bool = False  # whether the first descent starts from given labels
+    origin: int = 0  # where the very first descent starts; see `descent`
 
 
 LOUVAIN = Plan()

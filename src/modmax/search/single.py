@@ -25,14 +25,14 @@ def search_layers(
     """One partition per seed, as runs × nodes. Run r searches layer `layers[r]`.
 
     By default the only layer is searched once per seed, or each layer once with its own seed.
-    With labels to `start` from, the result is at least as good as they are.
+    `start` holds the labels or groups that the plan's origin asks for.
     """
     n_layers, n_nodes = shape_of(problem)
     if layers is None:
         layers = np.arange(len(seeds)) if n_layers > 1 else np.zeros(len(seeds), np.int64)
     labels, stop = np.empty((len(seeds), n_nodes), np.int32), np.zeros(1, np.bool_)
     if start is not None:
-        labels[:], plan = start, plan._replace(resuming=True)
+        labels[:] = start
     arguments = (*problem[:-1], layers, seeds, np.array(plan, np.float64), stop, labels)
     run: Callable[..., None]
     if isinstance(problem, DenseProblem):

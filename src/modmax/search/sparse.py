@@ -40,6 +40,15 @@ class Sparse(NamedTuple):
     touched: Array  # the modules that have a sum
 
 
+@inner
+def can_attract(left: Array, right: Array) -> bool:
+    """Whether left · rightᵀ may be negative somewhere."""
+    found = False
+    for index in range(len(left)):
+        found |= (left[index] < 0.0) | (right[index] < 0.0)
+    return found
+
+
 @inline
 def _expected(b: Sparse, node: int, totals: Array, module: int) -> float:
     if b.rank == 1:

@@ -34,12 +34,16 @@ def search(
     scores: Array,
     stop: Array,
 ) -> None:
-    """Leave the winner in `part` and `pool[0]`. `reading` is the work of one pass over B."""
+    """Leave the winner in `part` and in `pool[0]`, which holds any labels to start from.
+
+    `reading` is the work of one pass over B.
+    """
     base, order, n = ladder.base, ladder.groups.order, ladder.base.size[0]
     unit = reading / n**0.3
+    copy(pool[0], ladder.groups.labels, n)
     top = 0  # the pool is a stack of the partitions that still wait for their match
     for entrant in range(1, 2**plan.height + 1):
-        origin = FROM_LABELS if plan.resuming and entrant == 1 else AFRESH
+        origin = np.int64(plan.origin) if entrant == 1 else AFRESH
         if plan.scattering and entrant % 2 == 0:  # greedy starts all miss the same optima
             origin, n_modules = FROM_LABELS, 2 + below(part.random, int(2 * np.sqrt(n)))
             for node in range(n):

@@ -9,6 +9,7 @@ import numpy as np
 from modmax._types import Array
 from modmax.search.coupled.layers import Layers, next_seeds
 from modmax.search.coupled.pieces import between_groups, connected_pieces, share_labels
+from modmax.search.descent import FROM_LABELS
 from modmax.search.effort import Plan
 from modmax.search.problem import DenseProblem
 from modmax.search.single import search_layers
@@ -53,7 +54,7 @@ def _regroup(
     # Layers without a free piece were skipped, so the sums between held groups are incomplete.
     between[:held, :held] = -np.abs(between[held:]).sum() * (1 - np.eye(held))
     start = np.unique(modules[chosen][firsts], return_inverse=True)[1]
-    found = search_between(layers, between, plan, random, start)
+    found = search_between(layers, between, plan._replace(origin=int(FROM_LABELS)), random, start)
     # The search rounds to float32, whose error a strong coupling can make larger than its gain.
     together, before = found[:, None] == found, start[:, None] == start
     if between[together & ~before].sum() > between[before & ~together].sum():
