@@ -1,0 +1,123 @@
+"""The single-layer search against igraph's Leiden and NetworKit's PLM.
+
+The peers' graphs are built before the clock starts. So is B for `quick`; the default starts from
+the array or the `Network`. modmax's times include scoring the result.
+"""
+
+import statistics
+
+import igraph as ig
+import networkit as nk
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+import modmax as mm
+
+import inputs
+from harness import DATA, Row, main, timed
+
+
+def correlation_matrices():
+    for size in (200, 400):
+        name = f"schaefer_{size}_mean_connectivity_matrix.csv"
+        yield f"HCP {size}", np.loadtxt(DATA / "brain/hcp_fc" / name, delimiter=",")
+    yield "ABIDE 200", np.corrcoef(np.loadtxt(sorted(DATA.glob("brain/abide/*.1D"))[7]).T)
+    for size in (1000, 3000):
+        yield f"simulated {size:,}", inputs.fc(size, seed=size)
+
+
+def dense():
+    ratios = []
+    for name, fc in correlation_matrices():
+        weights = fc[np.triu_indices(len(fc), 1)]
+        graph = ig.Graph.Full(len(fc))
+        graph.es["weight"] = weights.tolist()
+        for level, gamma in (("mean", weights.mean()), ("90th", np.quantile(weights, 0.9))):
+            quick, default = dense_rows(f"{name}, γ {level}", fc, graph, gamma)
+            ratios.append(quick.peer_seconds / quick.seconds)
+            yield from (quick, default)
+    print(f"\nGeometric mean of the quick ratios: {statistics.geometric_mean(ratios):.1f}×")
+
+
+def dense_rows(name, fc, graph, gamma):
+    matrix = mm.modularity_matrix(fc, null="uniform", gamma=gamma)
+    runs = 100 if len(fc) <= 1000 else 10
+    their_time, found = timed(
+        lambda _: graph.community_leiden("CPM", "weight", gamma), np.inf, runs, warm=False
+    )
+    theirs = [mm.score(matrix, each.membership).q_raw for each in found]
+    time, ours = timed(lambda seed: mm.maximize(matrix, effort="quick", rng=seed).q_raw, 0.5)
+    quality = f"{np.mean(ours):.2f} / {np.mean(theirs):.2f}"
+    yield Row("quick", name, time, "one Leiden run", their_time, quality)
+    time, ours = timed(lambda seed: mm.maximize(fc, null="uniform", gamma=gamma, rng=seed).q_raw)
+    quality = f"worst of {len(ours)}: {min(ours):.2f} / best of {runs}: {max(theirs):.2f}"
+    yield Row("default", name, time, "100 Leiden runs", 100 * their_time, quality)
+
+
+def graphs():
+    for path in sorted(DATA.glob("graphs/*.graph"), key=lambda path: path.stat().st_size):
+        yield path.stem, mm.read(path)
+    yield "LFR, 2M links", mm.Network(inputs.lfr(200_000))
+
+
+def quick_against_plm(name, net, threads):
+    links = sparse.triu(net.weights).tocoo()
+    graph = nk.Graph(net.n_nodes, weighted=not net.binary)
+    graph.addEdges((links.data, (links.row.astype(np.uint64), links.col.astype(np.uint64))))
+    nk.setNumberOfThreads(threads)
+    their_time, found = timed(lambda _: nk.community.PLM(graph).run())
+    matrix = mm.modularity_matrix(net)
+    theirs = np.mean([mm.score(matrix, plm.getPartition().getVector()).q for plm in found[:10]])
+    time, ours = timed(lambda seed: mm.maximize(matrix, effort="quick", rng=seed, jobs=threads).q)
+    work = "quick" if threads == 1 else "quick, two threads"
+    return Row(work, name, time, "PLM", their_time, f"{np.mean(ours):.4f} / {theirs:.4f}")
+
+
+def default_against_leiden(name, net):
+    links = sparse.triu(net.weights).tocoo()
+    graph = ig.Graph(net.n_nodes, np.column_stack([links.row, links.col]).tolist())
+    weights = None if net.binary else links.data.tolist()
+    their_time, found = timed(
+        lambda _: graph.community_leiden("modularity", weights, n_iterations=-1), 3, warm=False
+    )
+    theirs = np.mean([graph.modularity(each, weights) for each in found])
+    time, ours = timed(lambda seed: mm.maximize(net, rng=seed).q, warm=net.n_nodes < 10_000)
+    quality = f"{np.mean(ours):.5f} / {theirs:.5f}"
+    return Row("default", name, time, "Leiden to convergence", their_time, quality)
+
+
+def sparse_quick():
+    for name, net in graphs():
+        yield quick_against_plm(name, net, threads=1)
+    yield quick_against_plm(name, net, threads=2)
+
+
+def sparse_default():
+    for name, net in graphs():
+        yield default_against_leiden(name, net)
+
+
+def bipartite():
+    annealed = [
+        (mm.read(DATA / "ecology/incidence" / row.file, kind="bipartite"), row.q)
+        for row in pd.read_csv(DATA / "reference/annealed_barber.csv").itertuples()
+    ]
+    beckett = []
+    for row in pd.read_csv(DATA / "reference/beckett.csv").itertuples():
+        net = mm.read(DATA / f"ecology/pollination/{row.network}.csv")
+        beckett.append((net.binarized() if row.mode == "binary" else net, row.best_q))
+    for name, webs in (("annealed", annealed), ("Beckett's", beckett)):
+        for effort in ("standard", "thorough"):
+
+            def reached(seed, webs=webs, effort=effort):
+                return [mm.maximize(net, effort=effort, rng=seed).q >= q - 2e-6 for net, q in webs]
+
+            time, hits = timed(reached, 2, warm=effort == "standard")
+            yield Row(
+                effort, f"{len(webs)} {name} webs", time, quality=f"{np.mean(hits):.1%} reached"
+            )
+
+
+if __name__ == "__main__":
+    main(dense, sparse_quick, sparse_default, bipartite)
