@@ -19,7 +19,7 @@ from modmax.measures.multilayer import allegiance, flexibility, share
 from modmax.modules import Modules
 from modmax.network import Stack
 from modmax.network.series import Windows, recut
-from modmax.network.surrogates import Spectrum
+from modmax.network.surrogates import Stationary
 
 _BATCH_CELLS = 2**19  # of all the surrogates in one task
 
@@ -186,7 +186,7 @@ def dynamics(
     nodes = flexibility(found, pairs=chosen, systems=systems)
     drawn, pvalue, notes = np.empty(0), None, stack.notes
     if n_resamples:
-        study = _Study(stack, Spectrum.of(stack.origin.series), model, effort, runs, chosen)
+        study = _Study(stack, Stationary.like(stack.origin.series), model, effort, runs, chosen)
         values = np.vstack([nodes["flexibility"], study.run(n_resamples, seed, workers)])
         means = np.nanmean(values, axis=1)
         drawn, pvalue = means[1:], float(_pvalues(means[:, None], alternative)[0][0])
@@ -204,7 +204,7 @@ class _Study:
     """All that it takes to treat a surrogate as the series was treated."""
 
     stack: Stack
-    spectrum: Spectrum
+    surrogates: Stationary
     model: dict[str, Any]
     effort: Effort
     runs: int
@@ -222,7 +222,7 @@ class _Study:
 def _flexibilities(study: _Study, seeds: Array) -> Array:
     rows = []
     for seed in seeds.tolist():
-        series = study.spectrum.surrogate(np.random.default_rng(seed), together=True)
+        series = study.surrogates.draw(np.random.default_rng(seed))
         matrix = modularity_matrix(recut(study.stack, series), **study.model)
         labels = matrix.search(study.effort, spawn(seed, study.runs))
         rows.append(share(*count_changes(labels, study.pairs)[0]))

@@ -8,7 +8,7 @@ from modmax import _memory
 from modmax._types import Array
 from modmax.errors import InputError, check_choice, listing
 from modmax.network.links import to_dense
-from modmax.network.series import as_weights, cosines, unit_columns
+from modmax.network.pearson import as_weights, cosines, unit_columns
 from modmax.network.single import Network
 from modmax.network.stack import Stack, as_network_or_stack
 

@@ -11,6 +11,7 @@ from scipy import sparse
 from modmax import _memory
 from modmax._types import Array
 from modmax.errors import InputError, check_choice, check_count, counted, listing
+from modmax.network.pearson import BELOW_ONE, cosines, unit_columns
 from modmax.network.single import Network
 from modmax.network.sources import is_instance
 from modmax.network.stack import Stack
@@ -22,7 +23,6 @@ TAPERS: dict[str, Callable[[int], Array]] = {
     "exponential": lambda n: np.exp(3 * np.arange(1 - n, 1) / n),
 }
 
-_BELOW_ONE = 1 - 1e-12  # a correlation above this is 1, but for rounding
 _BATCH = 2**18  # cells of windows that are worked on at once, to stay in the cache
 
 
@@ -106,7 +106,8 @@ def windows(
     ----------
     series, fisher, names, coords, distances
         As for `correlate`. A node that is constant within a window is missing from that layer.
-        A mapping from subjects to series gives one stack, with attributes `subject` and `time`.
+        A network that keeps its series stands for it. A stack of those, or a mapping from subjects
+        to series, gives one stack of all their windows, with the attributes `subject` and `time`.
     length, step
         In frames. By default the step is the length, so that windows do not overlap. Frames
         after the last full window are left out, with a note.
@@ -118,7 +119,7 @@ def windows(
     >>> windows(np.random.default_rng(0).normal(size=(100, 4)), length=40, step=20)
     Stack(4 layers, undirected, 4 nodes)
     """
-    if isinstance(series, Mapping):
+    if isinstance(series, Mapping | Stack):
         options = {"length": length, "step": step, "taper": taper, "fisher": fisher}
         return _joined(series, options | {"names": names}, coords, distances)
     step = length if step is None else step
@@ -136,7 +137,7 @@ def windows(
 
 
 def recut(stack: Stack, series: Array) -> Stack:
-    """A stack from `windows`, with another series in place of its own and the same nodes missing."""
+    """A stack from `windows` with another series in place of its own; the same nodes miss data."""
     origin = replace(stack.origin, series=series)
     weights = origin.correlations()[0]
     weights[stack.missing] = weights.mT[stack.missing] = 0
@@ -144,43 +145,19 @@ def recut(stack: Stack, series: Array) -> Stack:
     return stack.replace(layers=layers, weights=weights, origin=origin)
 
 
-def unit_columns(samples: Array, taper: Array | None = None) -> Array:
-    """Columns of … × time × nodes, centred and of length 1. A constant one becomes 0."""
-    weights = np.full(samples.shape[-2], 1 / samples.shape[-2]) if taper is None else taper
-    # Less its heaviest frame, a constant column is exactly 0 and a large offset costs no digits.
-    units: Array = np.subtract(samples, samples[..., [weights.argmax()], :], order="C")
-    units -= (weights @ units)[..., None, :]
-    if taper is not None:
-        units *= np.sqrt(taper)[:, None]
-    return normalize(units)
-
-
-def normalize(columns: Array) -> Array:
-    """Scale the columns of … × time × nodes to length 1, in place. A zero column stays so."""
-    lengths = np.sqrt(np.einsum("...ti,...ti->...i", columns, columns))
-    columns *= 1 / np.where(lengths > 0, lengths, np.inf)[..., None, :]
-    return columns
-
-
-def cosines(units: Array, fisher: bool, out: Array | None = None) -> Array:
-    """The correlations of unit columns, with a zero diagonal."""
-    return as_weights(np.matmul(units.mT, units, out=out), fisher)
-
-
-def as_weights(correlations: Array, fisher: bool) -> Array:
-    """Correlation matrices as a network holds them, in place: no diagonal, and on its scale."""
-    np.einsum("...ii->...i", correlations)[...] = 0
-    bound = _BELOW_ONE if fisher else 1.0
-    np.clip(correlations, -bound, bound, out=correlations)
-    return np.arctanh(correlations, out=correlations) if fisher else correlations
-
-
 def _checked(
     series: Any, fisher: bool, names: Sequence[Hashable] | None, coords: Any, distances: Any
 ) -> tuple[Array, Network]:
     """A copy of the series, and a network of its nodes that has no links yet."""
-    notes = ()
-    if is_instance(series, "pandas", "DataFrame"):
+    notes: Sequence[str] = ()
+    if isinstance(series, Network):
+        if series.series is None:
+            raise InputError("This network has no series. Give the series itself, time × nodes.")
+        names = series.names if names is None else names
+        coords = series.coords if coords is None else coords
+        distances = series.given_distances if distances is None else distances
+        series, notes = series.series, series.notes
+    elif is_instance(series, "pandas", "DataFrame"):
         notes = series.attrs.get("notes", ())
         if names is None and list(series.columns) != list(range(series.shape[1])):
             names = series.columns
@@ -252,7 +229,7 @@ def _cut(origin: Windows, blank: Network) -> Stack:
         layers=_layers(origin, blank, weights, constant),
         layer_names=range(len(weights)),
         weights=weights,
-        notes=(*blank.notes, *_constant_notes(constant, blank.names)),
+        notes=tuple(dict.fromkeys([*blank.notes, *_constant_notes(constant, blank.names)])),
         origin=origin,
     )
 
@@ -272,27 +249,28 @@ def _layers(origin: Windows, like: Network, weights: Array, missing: Array) -> t
     )
 
 
-def _joined(
-    subjects: Mapping[Any, Any], options: dict[str, Any], coords: Any, distances: Any
-) -> Stack:
+def _joined(subjects: Any, options: dict[str, Any], coords: Any, distances: Any) -> Stack:
     """The windows of several series, one subject after another."""
-    layers, rows, notes = {}, [], []
+    known: dict[Any, dict[str, Any]] = {}
+    if isinstance(subjects, Stack):
+        known = subjects.attributes.to_dict("index")
+        subjects = dict(zip(subjects.layer_names, subjects, strict=True))
+    layers, rows = {}, []
     for subject, series in subjects.items():
         try:
             stack = windows(series, **options)
         except InputError as error:
             raise InputError(f"{subject}: {error}") from None
-        layers |= {f"{subject}:{time}": layer for time, layer in enumerate(stack)}
-        rows += [{"subject": subject, "time": time} for time in range(len(stack))]
-        notes += [f"{subject}: {note}" for note in stack.notes]
-    joined = Stack(layers, attributes=rows, coords=coords, distances=distances)
-    return joined.replace(notes=(*notes, *joined.notes))
+        for time, layer in enumerate(stack):
+            layers[f"{subject}:{time}"] = layer.noting(*stack.notes)
+            rows.append({"subject": subject} | known.get(subject, {}) | {"time": time})
+    return Stack(layers, attributes=rows, coords=coords, distances=distances)
 
 
 def _check_usable(weights: Array, constant: Array, fisher: bool, names: Sequence[Hashable]) -> None:
     if (~constant).sum(axis=1).max() < 2:
         raise InputError("Fewer than two nodes vary over time, so there is nothing to correlate.")
-    if fisher and max(weights.max(), -weights.min()) >= np.arctanh(_BELOW_ONE) - 1e-3:
+    if fisher and max(weights.max(), -weights.min()) >= np.arctanh(BELOW_ONE) - 1e-3:
         cell = weights.argmax() if weights.max() >= -weights.min() else weights.argmin()
         _, first, second = np.unravel_index(cell, weights.shape)
         raise InputError(

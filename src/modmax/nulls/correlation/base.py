@@ -10,7 +10,7 @@ from modmax import _memory
 from modmax._types import Array
 from modmax.errors import InputError
 from modmax.network import DenseLinks, Network, to_dense
-from modmax.network.series import as_weights, cosines, normalize
+from modmax.network.pearson import as_weights, cosines, normalize
 from modmax.nulls.base import Null, Sampler
 
 # Makes a column of length 1 for each node. Their inner products are one random correlation matrix.

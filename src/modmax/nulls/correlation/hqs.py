@@ -9,7 +9,7 @@ from modmax import _memory
 from modmax._types import Array
 from modmax.errors import InputError
 from modmax.network import Network
-from modmax.network.series import normalize
+from modmax.network.pearson import normalize
 from modmax.nulls.base import Sampler
 from modmax.nulls.correlation.base import CorrelationNull, check_range, pairs, pearson, sampler_of
 

@@ -7,7 +7,7 @@ import numpy as np
 from modmax._types import Array
 from modmax.errors import InputError
 from modmax.network import Network
-from modmax.network.series import normalize, unit_columns
+from modmax.network.pearson import normalize, unit_columns
 from modmax.network.surrogates import Spectrum
 from modmax.nulls.base import Sampler
 from modmax.nulls.correlation.base import CorrelationNull, sampler_of

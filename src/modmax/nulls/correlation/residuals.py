@@ -11,7 +11,8 @@ from typing import TypeAlias
 import numpy as np
 
 from modmax._types import Array
-from modmax.network.series import normalize
+from modmax.network.pearson import normalize
+from modmax.network.surrogates import shared_loudness
 from modmax.nulls.correlation.base import pairs
 
 Noise: TypeAlias = Callable[[np.random.Generator], Array]
@@ -25,10 +26,11 @@ def flipped(residuals: Array, axis: Array) -> Noise:
     """Each node's residual with random signs on its cosines, under the loudness that all share.
 
     Random Fourier phases would wrap the series around, and so take a drift for less than it is.
+    Loud frames, as from head motion, leave fewer that count, which makes every r less certain.
     """
     from scipy.fft import dct, idct
 
-    loudness = _shared_loudness(residuals)
+    loudness = shared_loudness(residuals, 1 / residuals.shape[1])
     cosines = dct(normalize(residuals / loudness), axis=0)
 
     def draw(rng: np.random.Generator) -> Array:
@@ -83,14 +85,6 @@ def with_leftover(noise: Noise, residuals: Array, axis: Array) -> Noise:
 def _cancelling(rows: Array, axis: Array) -> Array:
     rows -= np.outer(rows @ axis, axis)
     return rows
-
-
-def _shared_loudness(residuals: Array) -> Array:
-    """The s.d. of each frame, as a column. Bursts, as from head motion, make r less certain."""
-    power = np.mean(residuals**2, axis=1, keepdims=True) * len(residuals)
-    by_chance = 2 / residuals.shape[1]
-    real = np.sqrt(1 - by_chance / max(power.var(), by_chance))
-    return np.asarray(np.sqrt(np.maximum(1 + real * (power - 1), 1e-12)))
 
 
 def _largest_of_noise(n_nodes: int, n_frames: int, autocorrelation: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from modmax._types import Array
 from modmax.errors import InputError, check_count
 from modmax.network import Network
-from modmax.network.series import normalize, unit_columns
+from modmax.network.pearson import normalize, unit_columns
 from modmax.nulls.base import Sampler
 from modmax.nulls.correlation.base import (
     CorrelationNull,
@@ -19,6 +19,7 @@ from modmax.nulls.correlation.base import (
     root_of,
     sampler_of,
 )
+from modmax.nulls.spatial import distances_for
 
 _BINS = 100
 
@@ -33,26 +34,30 @@ class SpatialField(CorrelationNull):
 
     def check(self, net: Network) -> None:
         super().check(net)
-        if net.distances is None:
-            raise InputError(f"The {self.label} null needs coords or distances.")
+        if not pairs(distances_for(self, net)).all():
+            raise InputError(
+                f"Two nodes are at the same place; the {self.label} null needs them apart."
+            )
 
     def expected(self, net: Network) -> Array:
         root = self._root(net)
         return on_scale(net, root.T @ root)
 
     def sampler(self, net: Network) -> Sampler:
-        root, n = self._root(net), net.n_nodes
-        # A row per Fourier coefficient, as large as the series have it; white noise has all alike.
-        sizes = np.ones(self.n_frames(net) - 1) if net.series is None else _amplitudes(net.series)
+        root, frames = self._root(net), self.n_frames(net)
+        # A row per Fourier coefficient, as large as the series have it.
+        sizes = None if net.series is None else _amplitudes(net.series)[:, None]
 
         def columns(rng: np.random.Generator) -> Array:
-            return normalize((rng.standard_normal((len(sizes), n)) * sizes[:, None]) @ root)
+            if sizes is None:
+                return normalize(_white(rng, frames - 1, len(root)) @ root)
+            return normalize(rng.standard_normal((len(sizes), len(root))) * sizes @ root)
 
         return sampler_of(net, columns)
 
     def _root(self, net: Network) -> Array:
         """Unit columns whose inner products are the model's correlations."""
-        return root_of(self.fit(net).correlations(_distances(net), pearson(net)))
+        return root_of(self.fit(net).correlations(distances_for(self, net), pearson(net)))
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,7 @@ class Correlogram(SpatialField):
 
         if None not in (self.near, self.far, self.scale):
             return self
-        distances = _distances(net)
+        distances = distances_for(self, net)
         bins = _Bins.of(distances)
         lengths, observed = bins.means(distances), bins.means(pearson(net))
 
@@ -123,7 +128,7 @@ class SpatialSmoothing(SpatialField):
 
         if self.beta is not None:
             return self
-        distances, observed = _distances(net), pearson(net)
+        distances, observed = distances_for(self, net), pearson(net)
 
         def error(log_beta: float) -> float:
             return float(np.sum((_smoothed(distances, np.exp(log_beta)) - observed) ** 2))
@@ -156,7 +161,7 @@ class Variogram(SpatialField):
     def fit(self, net: Network) -> Self:
         if self.nugget is not None:
             return self
-        shares = self._shares(_distances(net), pearson(net))
+        shares = self._shares(distances_for(self, net), pearson(net))
         return replace(self, nugget=min(float(shares[-1]), 1.0))
 
     def correlations(self, distances: Array, observed: Array) -> Array:
@@ -207,11 +212,6 @@ class _Bins:
         return np.asarray(np.bincount(self.of_pair, pairs(matrix)) / self.counts)
 
 
-def _distances(net: Network) -> Array:
-    assert net.distances is not None
-    return net.distances
-
-
 def _spacing(distances: Array) -> float:
     """The usual distance from a node to the nearest other."""
     return float(np.median(np.where(distances > 0, distances, np.inf).min(axis=1)))
@@ -222,6 +222,13 @@ def _smoothed(distances: Array, beta: float) -> Array:
     # The floor keeps products out of the subnormal range, where they are very slow.
     mixing = normalize(np.exp(np.maximum(-beta * distances, -200)))
     return np.asarray(mixing.T @ mixing)
+
+
+def _white(rng: np.random.Generator, frames: int, n: int) -> Array:
+    """At most n rows whose inner products are those of white noise (Bartlett's decomposition)."""
+    rows = np.triu(rng.standard_normal((min(frames, n), n)))
+    np.fill_diagonal(rows, np.sqrt(rng.chisquare(frames - np.arange(len(rows)))))
+    return rows
 
 
 def _amplitudes(series: Array) -> Array:

@@ -1,0 +1,157 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+import modmax as mm
+from modmax.cli.options import EffortOption, NullOption, Running, parse_null
+from modmax.cli.output import Output
+from modmax.cli.reading import Reading
+from modmax.errors import InputError, check_choice
+
+_LAYERS, _MODEL = Parameter(group="Layers"), Parameter(group="Model")
+_MEASURES = Parameter(group="Flexibility")
+_PATTERNS = ("ordinal", "categorical")
+
+
+def layers(
+    files: list[Path],
+    /,
+    *,
+    length: Annotated[int | None, _LAYERS] = None,
+    step: Annotated[int | None, _LAYERS] = None,
+    taper: Annotated[str | None, _LAYERS] = None,
+    fisher: Annotated[bool, _LAYERS] = False,
+    attributes: Annotated[Path | None, _LAYERS] = None,
+    rescale: Annotated[bool, _LAYERS] = False,
+    coupling: Annotated[str | None, _MODEL] = None,
+    omega: Annotated[float, _MODEL] = 1.0,
+    null: NullOption = None,
+    gamma: Annotated[str | None, _MODEL] = None,
+    effort: EffortOption = "standard",
+    runs: Annotated[int, _MODEL] = 1,
+    pairs: Annotated[Literal["coupled", "adjacent", "all"] | None, _MEASURES] = None,
+    within: Annotated[tuple[str, ...], _MEASURES] = (),
+    between: Annotated[tuple[str, ...], _MEASURES] = (),
+    systems: Annotated[Path | None, _MEASURES] = None,
+    surrogates: Annotated[int, _MEASURES, Parameter(alias="--n-resamples")] = 0,
+    reading: Reading = Reading(),
+    running: Running = Running(),
+    output: Output = Output(),
+) -> None:
+    """Find modules across time windows, subjects or modalities, and each node's flexibility.
+
+    Example: `modmax layers series.csv --length 40 --coupling ordinal --omega 0.5 -o results`
+
+    Parameters
+    ----------
+    files
+        Matrices, a folder of them or a 3-D array; or, with --length, time series.
+    length
+        Cut the series into windows of this many frames.
+    step
+        Frames from one window to the next. By default, the length.
+    taper
+        hann, hamming, gaussian or exponential.
+    fisher
+        Give the windows' correlations as Fisher's z.
+    attributes
+        A table with a row for each file: its subject, group, modality and so on.
+    rescale
+        Give every layer a mean link weight of 1.
+    coupling
+        ordinal (the default for the windows of one series), categorical, a file with a matrix, or
+        a product over attributes, as in subject=categorical:0.1,time=ordinal:1.
+    omega
+        The strength of the coupling. It multiplies a matrix or a product.
+    gamma
+        The resolution, or an attribute that holds one per layer. By default 1, or each layer's
+        mean weight for uniform.
+    runs
+        Average flexibility over this many searches. The labels are the best one's.
+    pairs
+        The layers to compare. By default, the coupled ones.
+    within
+        Compare only layers that agree in this attribute.
+    between
+        Compare only layers that differ in this attribute.
+    systems
+        A file with each node's system, for recruitment and integration.
+    surrogates
+        Test the flexibility of one series against this many stationary ones.
+    """
+    from modmax.readers import file_of, network_files, read_labels
+
+    matrix = Path(coupling) if coupling and Path(coupling).is_file() else None
+    named = [*network_files(files), *filter(None, (attributes, systems, matrix))]
+    inputs = [*map(file_of, named), *reading.side_files()]
+    output.check(inputs)
+    if length is not None:
+        whole = replace(reading, series_=True, binary=False).stack(files, attributes)
+        fisher = fisher or reading.correlation == "fisher"
+        series = whole if len(whole) > 1 else whole[0]
+        stack = mm.windows(series, length=length, step=step, taper=taper, fisher=fisher)
+        stack = stack.binarized() if reading.binary else stack
+        coupling = coupling or (None if len(whole) > 1 else "ordinal")
+    elif step is not None or taper or fisher or surrogates:
+        raise InputError("--step, --taper, --fisher and --surrogates need a series and --length.")
+    else:
+        stack = reading.stack(files, attributes)
+    if len(stack) < 2:
+        raise InputError("This is one layer. Give several matrices, or a series and --length.")
+    with running.repeating() as repeat:
+        result = mm.dynamics(
+            mm.rescale(stack) if rescale else stack,
+            coupling=_coupling(coupling, matrix).with_omega(omega),
+            null=parse_null(null),
+            gamma=_gamma(gamma, stack),
+            effort=effort,
+            runs=runs,
+            pairs=pairs,
+            within=within,
+            between=between,
+            systems=systems and read_labels(systems),
+            n_resamples=surrogates,
+            **repeat,
+        )
+    output.emit(result, inputs, show=["modules", "flexibility"])
+
+
+def _coupling(text: str | None, matrix: Path | None) -> Any:
+    from modmax.readers import read_matrix
+
+    if matrix is not None:
+        return mm.coupling.matrix(read_matrix(matrix))
+    if text is None:
+        raise InputError(
+            "Say how the layers are tied: --coupling ordinal for layers in sequence, categorical "
+            "for layers in no order, or a product such as subject=categorical:0.1,time=ordinal:1."
+        )
+    if "=" not in text:
+        check_choice("coupling", text, _PATTERNS)
+        return _factor(text)
+    parts = (part.partition("=") for part in text.split(","))
+    return mm.coupling.product(**{name.strip(): _factor(rule) for name, _, rule in parts})
+
+
+def _factor(text: str) -> Any:
+    pattern, _, omega = text.strip().partition(":")
+    check_choice("coupling", pattern, _PATTERNS)
+    try:
+        strength = float(omega or 1)
+    except ValueError:
+        raise InputError(f"In the coupling {text}, {omega!r} must be a number.") from None
+    return getattr(mm.coupling, pattern)(strength)
+
+
+def _gamma(text: str | None, stack: Any) -> Any:
+    """A number, or the values of the attribute that `text` names."""
+    from modmax.measures.layer_pairs import attribute
+
+    try:
+        return text and float(text)
+    except ValueError:
+        if stack.given_attributes is None:
+            raise InputError(f"gamma must be a number or an attribute, not {text!r}.") from None
+    return attribute(stack, str(text)).tolist()
