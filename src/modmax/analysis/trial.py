@@ -107,7 +107,9 @@ class Trial:
         """Whether this many draws take about a second at most."""
         return count * self.work <= 5 * _BATCH_WORK
 
-    def against(self, null: Null, count: int, seed: int, workers: Workers) -> tuple[Outcomes, tuple[str, ...]]:
+    def against(
+        self, null: Null, count: int, seed: int, workers: Workers
+    ) -> tuple[Outcomes, tuple[str, ...]]:
         """Draw `count` networks from a fitted null, and search and score each. Also notes."""
         _memory.require(80.0 * count, f"The scores of {count:,} draws", "Lower n_resamples.")
         seeds = np.column_stack([spawn(seed, count), spawn(seed, count, stream=1)])

@@ -1,3 +1,4 @@
+# ruff: noqa: PT028 (this is the command, and no pytest test)
 from pathlib import Path
 
 import modmax as mm

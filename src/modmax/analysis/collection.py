@@ -1,0 +1,145 @@
+"""Many networks, on disk or in memory, that are analysed one by one."""
+
+import contextlib
+import inspect
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from modmax import readers
+from modmax.errors import InputError, counted, listing
+from modmax.network import Network, Stack, as_network
+from modmax.network.sources import is_instance
+from modmax.readers.files import is_path
+
+_OF_NETWORK = tuple(inspect.signature(Network).parameters)
+_OF_READ = tuple(inspect.signature(readers.read).parameters)[1:]
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One network of a collection. A file is read only when its turn comes."""
+
+    name: str
+    source: Any  # a Path, or anything that makes a Network
+
+    def load(self, reading: Mapping[str, Any]) -> Network:
+        """The network, given keywords of `read` and perhaps `binary`."""
+        options = dict(reading)
+        binary = options.pop("binary", False)
+        if isinstance(self.source, Path):
+            net = readers.read(self.source, **options)
+        elif options := {name: options[name] for name in _OF_NETWORK if name in options}:
+            net = Network(self.source, **options)
+        else:
+            net = as_network(self.source)
+        return net.binarized() if binary else net
+
+    @property
+    def size(self) -> int:
+        """A guess at the work, so that the longest can start first and all threads end together."""
+        if isinstance(self.source, Path):
+            with contextlib.suppress(OSError):
+                return readers.file_of(self.source).stat().st_size
+        return self.source.n_links if isinstance(self.source, Network) else 0
+
+
+def is_collection(data: Any) -> bool:
+    """Whether these are paths or several networks, as opposed to one network."""
+    if isinstance(data, list | tuple):
+        first = data[0] if data else ""
+        graph = is_instance(first, "networkx", "Graph") or is_instance(first, "igraph", "Graph")
+        return graph or isinstance(first, str | PathLike | Network) or np.ndim(first) == 2
+    several = isinstance(data, str | PathLike | Mapping | Iterator | Stack | set)
+    return several or getattr(data, "ndim", 2) == 3
+
+
+def gather(data: Any) -> list[Member]:
+    """The members of a folder, a stack, a mapping by name, or a list of paths or networks."""
+    if not is_collection(data):
+        raise InputError("Give a folder, or a list of files or networks. For one network: [net].")
+    if isinstance(data, Stack):
+        data = dict(zip(data.layer_names, data, strict=True))
+    if isinstance(data, Mapping):
+        members = [Member(str(name), _located(source)) for name, source in data.items()]
+    else:
+        members = _named(_expanded([data] if is_path(data) else data))
+    if not members:
+        raise InputError("There are no networks to analyse. Give a folder that holds some.")
+    return members
+
+
+def _located(source: Any) -> Any:
+    """A path in full, since an executor's workers may start in another folder."""
+    return Path(source).expanduser().absolute() if is_path(source) else source
+
+
+def _expanded(items: Iterable[Any]) -> list[Any]:
+    """The same items, with each folder or pattern replaced by its files."""
+    ordered = sorted(items, key=str) if isinstance(items, set) else items
+    groups = (readers.network_files(item) if is_path(item) else [item] for item in ordered)
+    sources = [source for group in groups for source in group]
+    paths = Counter(filter(is_path, sources))
+    if repeated := [path for path, count in paths.items() if count > 1]:
+        raise InputError(f"Give each network once; repeated: {listing(repeated)}.")
+    return sources
+
+
+def _named(sources: list[Any]) -> list[Member]:
+    """A file goes by its stem, or by its path where stems clash; any other by its position."""
+    short = [readers.stem_of(each) if is_path(each) else str(k) for k, each in enumerate(sources)]
+    uses = Counter(short)
+    return [
+        Member(str(each) if uses[name] > 1 and is_path(each) else name, _located(each))
+        for name, each in zip(short, sources, strict=True)
+    ]
+
+
+def check_reading(reading: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that are set. A misspelt one is refused here, not once for every file."""
+    if unknown := sorted(set(reading) - {"binary", *_OF_READ}):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    return {name: value for name, value in reading.items() if value is not None}
+
+
+def shared_description(networks: Any) -> dict[str, Any]:
+    """What a summary says of a table of networks: their one kind, if so, and their totals."""
+    kinds = set(networks["kind"]) - {""}
+    return {
+        "kind": kinds.pop() if len(kinds) == 1 else None,
+        "n_nodes": int(networks["n_nodes"].sum()),
+        "n_networks": len(networks),
+        "n_failed": int((networks["error"] != "").sum()),
+    }
+
+
+def records(table: Any) -> list[dict[str, Any]]:
+    """A table's rows in plain values, with None for a blank."""
+    return list(table.astype(object).where(table.notna(), None).to_dict("records"))
+
+
+def failure_note(errors: Any) -> tuple[str, ...]:
+    """A note on the networks that failed, from each network's error or an empty text."""
+    failed = errors[errors != ""]
+    if not len(failed):
+        return ()
+    reasons = listing((f"{name} ({reason.rstrip('.')})" for name, reason in failed.items()), 3)
+    return (f"{counted(len(failed), 'network')} could not be analysed: {reasons}.",)
+
+
+def pearson(first: Any, second: Any) -> tuple[float, float, int]:
+    """r, its two-sided p-value, and the number of complete pairs; NaN where r is undefined."""
+    from scipy.special import betainc
+
+    pairs = np.array([first, second], dtype=np.float64)
+    pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
+    n = pairs.shape[1]
+    if n < 3 or np.ptp(pairs, axis=1).min() < 1e-12:
+        return np.nan, np.nan, n
+    r = float(np.corrcoef(pairs)[0, 1])
+    return r, float(betainc(n / 2 - 1, 0.5, 1 - r * r)), n
