@@ -114,6 +114,24 @@ class Null:
         return {k: np.asarray(v).item() for k, v in values.items() if isinstance(v, plain)}
 
 
+@dataclass(frozen=True, eq=False)
+class PortableSampler:
+    """A null's sampler that can be pickled: in another process it is prepared again."""
+
+    null: Null
+    net: Network
+    sample: Sampler = dataclasses.field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sample", self.null.sampler(self.net))
+
+    def __call__(self, seeds: Array) -> Links:
+        return self.sample(seeds)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PortableSampler, (self.null, self.net)
+
+
 def named(name: str, **parameters: Any) -> Null:
     """The null of that name, with these parameters."""
     name = name.strip().lower().replace("_", "-")

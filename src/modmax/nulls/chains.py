@@ -24,8 +24,8 @@ def sweeps_for(
 ) -> int:
     """The sweeps that make that many swaps on average, or 0 if a trial finds none to make.
 
-    `run(sweeps, seeds)` gives draws and the swaps made. The trial has its own seed, so that every draw of
-    one network has the same length.
+    `run(sweeps, seeds)` gives draws and the number of swaps made. The trial has its own seed, so
+    that every draw of one network has the same length.
     """
     most, sweeps = _PATIENCE * swaps_per_link, 2 + _TRIAL_LINKS // max(n_links, 1)
     seed = np.ones(1, np.uint64)

@@ -29,7 +29,8 @@ class NoLoops(NewmanGirvan):
         if strengths.any() and 2 * strengths.max() >= strengths.sum() * (1 - 1e-12):
             raise InputError(
                 f"Node {net.names[strengths.argmax()]} holds half of all strength or more, so "
-                'without self-loops only a star, or nothing, has these strengths. Use "newman-girvan".'
+                "without self-loops only a star, or nothing, has these strengths. "
+                'Use "newman-girvan".'
             )
 
     def terms(self, links: Links, nets: Sequence[Network]) -> Terms:

@@ -19,7 +19,7 @@ class Spatial(Null):
     """A null that needs the nodes' positions, and weights of at least 0."""
 
     def check(self, net: Network) -> None:
-        distances = distances_for(self, net)
+        check_places(self, net)
         if net.signed:
             raise InputError(
                 f"The {self.label} null needs weights of at least 0, and some are negative. For "
@@ -27,13 +27,6 @@ class Spatial(Null):
             )
         if net.n_links == np.count_nonzero(net.links.diagonals):
             raise InputError(f"The {self.label} null needs links between different nodes.")
-        together = np.argwhere(np.triu(distances == 0, 1))
-        if len(together):
-            first, second = (net.names[node] for node in together[0])
-            raise InputError(
-                f"Nodes {first} and {second} are at the same place, and the {self.label} null "
-                "needs a distance between every two. Check their coordinates, or merge them."
-            )
 
 
 @dataclass(frozen=True)
@@ -68,7 +61,7 @@ class Gravity(Spatial):
     name = "gravity"
     citation = "Expert et al. (2011)"
 
-    bins: int = 20
+    bins: int = 30
 
     def __post_init__(self) -> None:
         check_count("bins", self.bins)
@@ -102,7 +95,7 @@ class DegreeDistance(Spatial):
     hypothesis = "its nodes' degrees and its links' lengths"
     citation = "Betzel and Bassett (2018)"
 
-    bins: int = 20
+    bins: int = 30
     swaps: int = 10
 
     def __post_init__(self) -> None:
@@ -136,7 +129,7 @@ class DegreeDistance(Spatial):
         def mean_length(links: Links) -> float:
             starts, targets, _ = links.as_sparse().rows
             sources = np.repeat(np.arange(len(starts) - 1) % net.n_nodes, np.diff(starts))
-            return float(distances_for(self, net)[sources, targets].mean())
+            return float(lengths_of(net, np.column_stack([sources, targets])).mean())
 
         return {"length_error": mean_length(links) / mean_length(net.links) - 1}
 
@@ -163,14 +156,20 @@ class LengthChain:
         return drawn, swap_nearby(drawn, self.bins, self.nearest, record, sweeps, seeds)
 
 
-def distances_for(null: Null, net: Network) -> Array:
-    """The distances between the nodes, which this null cannot do without."""
+def check_places(null: Null, net: Network) -> None:
+    """Refuse a network whose nodes have no places, or share one."""
     if net.distances is None:
         raise InputError(
             f"The {null.label} null needs to know where the nodes are. Give coords or distances: "
             "mm.Network(weights, coords=...), or --coords FILE."
         )
-    return net.distances
+    together = np.argwhere(np.triu(net.distances == 0, 1))
+    if len(together):
+        first, second = (net.names[node] for node in together[0])
+        raise InputError(
+            f"Nodes {first} and {second} are at the same place, and the {null.label} null "
+            "needs a distance between every two. Check their coordinates, or merge them."
+        )
 
 
 def lengths_of(net: Network, ends: Array) -> Array:
