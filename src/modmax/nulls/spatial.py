@@ -156,14 +156,19 @@ class LengthChain:
         return drawn, swap_nearby(drawn, self.bins, self.nearest, record, sweeps, seeds)
 
 
-def check_places(null: Null, net: Network) -> None:
-    """Refuse a network whose nodes have no places, or share one."""
+def distances_for(null: Null, net: Network) -> Array:
+    """The distances between the nodes, which this null cannot do without."""
     if net.distances is None:
         raise InputError(
             f"The {null.label} null needs to know where the nodes are. Give coords or distances: "
             "mm.Network(weights, coords=...), or --coords FILE."
         )
-    together = np.argwhere(np.triu(net.distances == 0, 1))
+    return net.distances
+
+
+def check_places(null: Null, net: Network) -> None:
+    """Refuse a network whose nodes have no places, or share one."""
+    together = np.argwhere(np.triu(distances_for(null, net) == 0, 1))
     if len(together):
         first, second = (net.names[node] for node in together[0])
         raise InputError(
