@@ -21,6 +21,8 @@ from modmax.measures.agreement import RandIndex
 from modmax.modules import Modules
 from modmax.network import Network, Stack
 
+_HARDLY = 0.2  # in adjusted Rand
+
 
 def ensemble(
     network: Any,
@@ -245,6 +247,8 @@ class Ensemble:
             f"with Q from {q.min():.4f} to {q.max():.4f} and a mean adjusted Rand of "
             f"{self.agreement:.2f} between runs. The consensus has {consensus.finding}"
         )
+        if self.agreement < _HARDLY:
+            text += " The runs hardly agree, so no one partition stands for them."
         return text if consensus.converged else f"{text} It did not converge."
 
     def to_dict(self) -> dict[str, Any]:

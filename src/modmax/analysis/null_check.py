@@ -39,8 +39,8 @@ def check_null(
     Parameters
     ----------
     network, null
-        As for `draw`. For a null that gives only an expectation, P is compared instead, and what
-        needs separate links is left out.
+        As for `draw`. For a null that gives only an expectation, P is compared instead; if it
+        spreads the weight over all pairs, what needs separate links is left out.
     n
         How many draws. They are those of `draw` with the same seed.
     rng, jobs, executor, progress
@@ -62,11 +62,13 @@ def check_null(
         model.check(net)
         model = model.fit(net)
         sampler = model.sampler(net) if model.can_draw() else None
-    ruler = _Ruler.of(net, counts_links=sampler is not None)
     if sampler is None:
         matrix = modularity_matrix(net, null=model)
-        observed, drawn = ruler.profile(matrix.observed()), [ruler.profile(matrix.expected())]
+        weights, expected = matrix.observed(), matrix.expected()
+        ruler = _Ruler.of(net, np.count_nonzero(expected) <= np.count_nonzero(weights))
+        observed, drawn = ruler.profile(weights), [ruler.profile(expected)]
     else:
+        ruler = _Ruler.of(net, counts_links=True)
         tasks = batches(spawn(seed, n), _BATCH_LINKS // (net.n_links + net.n_nodes))
         shared: tuple[_Ruler, Sampler] = (
             ruler,
@@ -107,7 +109,7 @@ class _Ruler(NamedTuple):
     """Measures the observed network and each draw in the same way."""
 
     directed: bool
-    counts_links: bool  # P has no separate links to count
+    counts_links: bool  # not where P spreads the weight over all pairs
     distances: Array | None
     edges: Array | None  # of the length bins
     pairs: Array | None  # by bin: how many pairs of nodes could be linked

@@ -136,7 +136,7 @@ class Sweep:
 
         rows = []
         for omega in each_omega(self.omegas):
-            runs, bounds = self._envelope(omega)
+            runs, bounds = self._envelope(self.sums.reshape(-1, 3), omega)
             for run, low, high in zip(runs, bounds, bounds[1:], strict=False):
                 point = Point(self._between(low, high), omega)
                 rows.append({"gamma_from": low, "gamma_to": high} | self._row(point, run))
@@ -150,10 +150,11 @@ class Sweep:
         """
         check_count("n_modules", n_modules)
         omega = self._omega(omega)
-        runs, bounds = self._envelope(omega)
         labels, sums = self._nearest(n_modules, omega)
+        known = np.concatenate([self.sums.reshape(-1, 3), sums])
+        runs, bounds = self._envelope(known, omega)
         gammas = np.concatenate([self._between(bounds[:-1], bounds[1:]), bounds])
-        lines = q_raw_at(self.sums.reshape(-1, 3)[runs], omega, gammas)
+        lines = q_raw_at(known[runs], omega, gammas)
         shortfall = lines.max(axis=0) - q_raw_at(sums, omega, gammas)
         # Of the partitions that lead somewhere, the one that does so over the widest range.
         preference = np.concatenate([np.diff(self._scaled(bounds)), -np.ones(len(bounds))])
@@ -264,9 +265,9 @@ class Sweep:
     def _q_raw(self, point: Point) -> Array:
         return q_raw_at(self.sums.reshape(-1, 3), point.omega, np.array([point.gamma]))[:, 0]
 
-    def _envelope(self, omega: float | None) -> tuple[Array, Array]:
-        intercepts, slopes = self._q_raw(Point(0.0, omega)), self.sums[:, :, 1].ravel()
-        return upper_envelope(intercepts, slopes, self.gammas[0], self.gammas[-1])
+    def _envelope(self, sums: Array, omega: float | None) -> tuple[Array, Array]:
+        intercepts = q_raw_at(sums, omega, np.zeros(1))[:, 0]
+        return upper_envelope(intercepts, sums[:, 1], self.gammas[0], self.gammas[-1])
 
     def _scaled(self, gamma: Any) -> Any:
         """γ on the scale on which its ranges are compared."""

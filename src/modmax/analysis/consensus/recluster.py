@@ -9,6 +9,7 @@ import numpy as np
 from modmax import search
 from modmax._parallel import spawn
 from modmax._types import Array, Effort
+from modmax.analysis.consensus.medoid import medoid_of
 from modmax.analysis.consensus.table import Blocs
 from modmax.analysis.consensus.votes import Votes, distinct_rows
 from modmax.matrix.forms import search_form
@@ -22,23 +23,27 @@ Method = Literal["adaptive", "permutation"]
 Round = Callable[[Votes, Array], Array]
 
 MOST_ROUNDS = 20
-MOST_DENSE_ATOMS = 2000
-_RUNS = 16  # per round
-_STARTS = 4  # runs whose modules are cut against each other, where atoms are too many
+MOST_DENSE_ATOMS = 1000
+_RUNS = 7  # per round; an odd number cannot split evenly
+_FEW = 200  # so few atoms get the standard search, which nearly always finds their optimum
+_STARTS = 3  # runs whose modules are cut against each other, where atoms are too many
 _EXTRA_GROUPS = 400
-_CLEARLY = 0.01  # in adjusted Rand
+_CLEARLY = 1.015  # a ratio of mean adjusted Rand indices
 
 
 def consensus_of(votes: Votes, method: Method | float, seed: int) -> tuple[Array, bool]:
     """A partition of the atoms, and whether all runs came to it. A number is a threshold."""
     if not isinstance(method, str):
         return _until_agreed(votes, partial(_thresholded, method), seed)
-    usual = _until_agreed(votes, _above_chance, seed)
-    if method == "permutation" or votes.agreement_with(usual[0]) >= 1 - _CLEARLY:
-        return usual
-    stricter = _until_agreed(votes, _above_agreement, seed)
-    gain = votes.agreement_with(stricter[0]) - votes.agreement_with(usual[0])
-    return stricter if gain > _CLEARLY else usual
+    if method == "permutation":
+        return _until_agreed(votes, _above_chance, seed)
+    # The usual level stands unless it is clearly beaten. On many atoms it is too dear to try.
+    rounds = [_above_chance] if votes.n_atoms <= MOST_DENSE_ATOMS else []
+    found = [_until_agreed(votes, each, seed) for each in (*rounds, _above_agreement)]
+    likeness = [votes.agreement_with(labels) for labels, _ in found]
+    if max(likeness) < _likeness_of_a_run(votes) / 2:  # the runs share next to nothing
+        return votes.labels[medoid_of(votes, "ari")], False
+    return found[-1] if likeness[-1] > likeness[0] * _CLEARLY else found[0]
 
 
 def split_at(level: float, votes: Votes, seed: int) -> Array:
@@ -63,13 +68,18 @@ def _above_chance(votes: Votes, seeds: Array) -> Array:
 
 
 def _above_agreement(votes: Votes, seeds: Array) -> Array:
-    """Look for a partition that is more like the runs than they are like each other.
+    """Look for a partition that is more like the runs than one of them is.
 
     Among many modules chance is near 0, and two that a few runs merge are merged. But the adjusted
     Rand index with the runs is a ratio, and it exceeds λ where co-assignment less
     chance + λ (½ − chance), summed inside modules, exceeds a constant.
     """
-    return _above(votes.chance + max(votes.agreement, 0) * (0.5 - votes.chance), votes, seeds)
+    return _above(votes.chance + _likeness_of_a_run(votes) * (0.5 - votes.chance), votes, seeds)
+
+
+def _likeness_of_a_run(votes: Votes) -> float:
+    """The mean adjusted Rand index of a run with all runs, itself among them."""
+    return max(votes.agreement + (1 - votes.agreement) / votes.n_runs, 0.0)
 
 
 def _above(level: float, votes: Votes, seeds: Array) -> Array:
@@ -100,7 +110,7 @@ def _search(links: Links, masses: Array, scale: float, seeds: Array) -> Array:
     """Partitions of B = links − scale · masses · massesᵀ."""
     factor = masses[None, :, None]
     problem = search_form(Terms(links, factor, factor, np.ones(1)), np.array([scale]))
-    effort: Effort = "quick" if isinstance(problem, search.DenseProblem) else "standard"
+    effort: Effort = "quick" if isinstance(links, DenseLinks) and len(masses) > _FEW else "standard"
     return search.search_layers(problem, search.plan_for(problem, effort), seeds)
 
 

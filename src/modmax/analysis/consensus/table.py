@@ -14,8 +14,8 @@ from modmax._jit import inline, inner, kernel
 from modmax._types import Array
 from modmax.analysis.consensus.votes import Votes
 
-_MOST_PASSES = 12
-_SETTLED = 1e-3  # a pass that moves a smaller share of the atoms is the last
+_MOST_PASSES = 6
+_SETTLED = 2e-3  # a pass that moves a smaller share of the atoms is the last
 
 
 class _Table(NamedTuple):
