@@ -1,0 +1,146 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+import modmax as mm
+from modmax._types import Effort
+from modmax.cli.options import Running
+from modmax.cli.output import Output
+from modmax.cli.reading import Reading
+from modmax.errors import InputError
+
+Columns = Annotated[list[str] | None, Parameter(group="Design", consume_multiple=True)]
+Column = Annotated[str | None, Parameter(group="Design")]
+_MODEL = Parameter(group="Model")
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True, kw_only=True)
+class CohortReading(Reading):
+    """Here --variable is a column of the table; one of each file is named as in folder:fc."""
+
+    variable: Annotated[str | None, Parameter(parse=False)] = None
+
+
+def contrast(
+    participants: Path,
+    folder: Path | None = None,
+    /,
+    *,
+    group: Column = None,
+    groups: Annotated[tuple[str, str] | None, Parameter(group="Design")] = None,
+    paired_by: Column = None,
+    variable: Column = None,
+    covariates: Columns = None,
+    strata: Columns = None,
+    id: Column = None,
+    drop_incomplete: Annotated[bool, Parameter(group="Design")] = False,
+    statistic: Annotated[Literal["t", "difference"], _MODEL] = "t",
+    gamma: Annotated[float | None, _MODEL] = None,
+    remove_global: Annotated[bool, _MODEL] = False,
+    nbs: Annotated[list[float] | None, _MODEL] = None,
+    exchangeable: Annotated[bool, _MODEL] = False,
+    n_resamples: Annotated[int, _MODEL] = 5000,
+    effort: Annotated[Effort | None, _MODEL] = None,
+    reading: CohortReading = CohortReading(),
+    running: Running = Running(),
+    output: Output = Output(),
+) -> None:
+    """Find and test the modules that differ between groups or follow a variable.
+
+    Example: `modmax contrast participants.tsv cohort --group group --covariates age motion`
+
+    Two matrices, as in `modmax contrast task.csv rest.csv`, give the modules of their difference
+    and no test.
+
+    Parameters
+    ----------
+    participants
+        A table with a row per network, and a column of ids or file names.
+    folder
+        A folder or pattern of matrices or time series. By default, the table's folder.
+    group
+        The column of groups or conditions.
+    groups
+        Which two of its values to compare, as first minus second. By default, in sorted order.
+    paired_by
+        The column that names the subject, where each has a row for both conditions.
+    variable
+        A column of numbers, to test in place of a group.
+    covariates
+        Columns to adjust for. Text is categorical.
+    strata
+        Columns such as site. Subjects are compared and permuted within their values.
+    id
+        The column that names the files. By default it is found.
+    drop_incomplete
+        Leave out, and list, subjects who lack a file, a value or a condition.
+    statistic
+        What B is made of: each link's t, or its raw difference.
+    gamma
+        What is subtracted from the statistic. By default 1 for t, and 0 for difference.
+    remove_global
+        Bring every network to the same mean weight first.
+    nbs
+        A threshold for t, to run the network-based statistic on the same resamples.
+    exchangeable
+        Assume that the groups do not differ even in variance, and only permute.
+    n_resamples
+        A design with no more rearrangements than this is enumerated.
+    effort
+        How hard to search. By default quick, or standard for two matrices.
+    """
+    from modmax.analysis.contrast.cohort import read_cohort, split
+
+    adjusted = {"covariates": _names(covariates), "strata": _names(strata)}
+    _check_design(folder, group, variable, groups or paired_by, any(adjusted.values()))
+    inputs = [participants, *reading.side_files()]
+    output.check(inputs)
+    options: dict[str, Any] = {
+        "statistic": statistic, "gamma": gamma, "remove_global": remove_global, "nbs": nbs,
+        "exchangeable": exchangeable, "n_resamples": n_resamples, "effort": effort,
+    }  # fmt: skip
+    if folder is not None and not (group or variable):
+        pair = reading.stack([participants, folder])
+        files, stacks = [folder], {str(name): pair[[k]] for k, name in enumerate(pair.layer_names)}
+        if len(pair) != 2:
+            raise InputError(f"These files hold {len(pair)} networks, not two.")
+    else:
+        columns = [
+            *adjusted["covariates"],
+            *adjusted["strata"],
+            *filter(None, [variable, paired_by]),
+        ]
+        cohort, files = read_cohort(
+            participants, folder or participants.parent, columns=columns, id_column=id, group=group,
+            groups=groups, drop_incomplete=drop_incomplete, **reading.library_options(),
+        )  # fmt: skip
+        cohort, options = cohort.binarized() if reading.binary else cohort, options | adjusted
+        stacks = split(cohort, group, groups, paired_by, drop_incomplete) if group else {}
+    inputs += files
+    output.check(inputs)
+    with running.repeating() as repeat:
+        if variable:
+            result = mm.associate(cohort, variable, **options, **repeat)
+        else:
+            options |= {"paired": bool(paired_by), "groups": list(stacks)}
+            result = mm.contrast(*stacks.values(), **options, **repeat)
+    output.emit(result, inputs, show=["top", *["top_nbs"] * bool(nbs)])
+
+
+def _names(given: list[str] | None) -> list[str]:
+    """Both `age motion` and `age,motion`."""
+    return [name.strip() for text in given or () for name in text.split(",") if name.strip()]
+
+
+def _check_design(
+    folder: Path | None, group: str | None, variable: str | None, of_group: Any, adjusted: bool
+) -> None:
+    if group and variable:
+        raise InputError("Test either --group or --variable, and put the other in --covariates.")
+    if of_group and not group:
+        raise InputError("--groups and --paired-by need --group, the column of conditions.")
+    if not (group or variable) and (folder is None or folder.is_dir() or adjusted):
+        raise InputError("Name the column to test, with --group or --variable.")
