@@ -6,6 +6,10 @@ from pathlib import Path
 from modmax.errors import InputError
 
 _ALWAYS_FITS = 32 * 2**20  # asking the system costs more than work this small
+_CAP_FILES = {  # by controller: control groups of version 2 name none, those of version 1 do
+    "": "sys/fs/cgroup/{}/memory.max",
+    "memory": "sys/fs/cgroup/memory/{}/memory.limit_in_bytes",
+}
 
 
 def require(n_bytes: float, purpose: str, remedy: str = "") -> None:
@@ -32,14 +36,15 @@ def available() -> float:
     return float(max(0, min(room)))
 
 
-def _control_group_caps() -> list[int]:
+def _control_group_caps(root: Path = Path("/")) -> list[int]:
     """The caps that Docker or SLURM put on this process or on a group that holds it."""
     caps = []
     with contextlib.suppress(OSError):
-        group = Path(Path("/proc/self/cgroup").read_text().strip().rpartition("::")[2])
-        for folder in (group, *group.parents):
-            with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
-                caps.append(int(Path(f"/sys/fs/cgroup/{folder}/memory.max").read_text()))
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controller, group = line.split(":", 2)
+            for folder in (group, *Path(group).parents) if controller in _CAP_FILES else ():
+                with contextlib.suppress(OSError, ValueError):  # no such file, or "max"
+                    caps.append(int((root / _CAP_FILES[controller].format(folder)).read_text()))
     return caps
 
 

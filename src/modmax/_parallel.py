@@ -1,10 +1,14 @@
 """The one way to repeat work: seeds, threads, executors and progress."""
 
 import contextlib
+import functools
 import numbers
 import os
 import secrets
+import sys
 import threading
+import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -21,6 +25,8 @@ from modmax.errors import InputError, check_count
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_AHEAD = 8  # tasks submitted for each that can run, so that no worker waits for the next
 
 
 def resolve_seed(rng: Seed) -> int:
@@ -88,14 +94,15 @@ class Workers:
     def _results(self, task: Any, shared: Any, items: Sequence[Any]) -> Iterator[Any]:
         jobs = min(self.jobs or available_cores(), len(items))
         if self.executor is not None:
-            submit, shared, slots = _connect(self.executor, shared)
-            yield from _ordered(lambda item: submit(_remote, task, shared, item), items, slots)
+            yield from _on_executor(self.executor, task, shared, items)
         elif jobs <= 1:
             yield from (task(shared, item) for item in items)
         else:
             pool = ThreadPoolExecutor(jobs)
             try:
-                yield from _ordered(lambda item: pool.submit(task, shared, item), items, jobs)
+                yield from _ordered(
+                    functools.partial(pool.submit, task, shared), items, lambda: jobs
+                )
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
 
@@ -115,38 +122,59 @@ class Workers:
 SERIAL = Workers(jobs=1)
 
 
-def _ordered(submit: Callable[[Any], Any], items: Sequence[Any], slots: int) -> Iterator[Any]:
+def _ordered(
+    submit: Callable[[Any], Any], items: Sequence[Any], slots: Callable[[], int]
+) -> Iterator[Any]:
     waiting = iter(items)
-    running = deque(map(submit, islice(waiting, 8 * slots)))
+    running = deque(map(submit, islice(waiting, _AHEAD * slots())))
     try:
         while running:
             result = running.popleft().result()
-            running.extend(map(submit, islice(waiting, 1)))
+            running.extend(map(submit, islice(waiting, max(0, _AHEAD * slots() - len(running)))))
             yield result
     finally:
         for future in running:
             future.cancel()
 
 
-def _connect(executor: Any, shared: Any) -> tuple[Callable[..., Any], Any, int]:
-    """How to submit, what to pass for the shared input, and how many tasks can run at once."""
-    client = getattr(executor, "_client", executor)
-    if not hasattr(client, "scatter"):
-        return executor.submit, shared, getattr(executor, "_max_workers", available_cores())
-    # A task's result reaches each Dask worker once and, unlike scattered data, outlives a worker.
-    held = client.submit(_Parcel(shared), pure=False)
-    slots = max(1, sum(client.nthreads().values()))
-    return lambda *call: client.submit(*call, pure=False), held, slots
+def _on_executor(executor: Any, task: Any, shared: Any, items: Sequence[Any]) -> Iterator[Any]:
+    client = getattr(executor, "_client", executor)  # Dask's executor wraps its client
+    if hasattr(client, "scatter"):
+        return _on_dask(client, task, shared, items)
+    slots = getattr(executor, "_max_workers", available_cores())
+    return _ordered(lambda item: executor.submit(_remote, task, shared, item), items, lambda: slots)
+
+
+def _on_dask(client: Any, task: Any, shared: Any, items: Sequence[Any]) -> Iterator[Any]:
+    # A task's result reaches each worker once and, unlike scattered data, outlives a worker.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        job = client.submit(_Job(task, shared).itself, pure=False)
+
+    @functools.lru_cache(maxsize=1)
+    def threads(_second: int) -> int:
+        """Asked again each second, as a batch queue starts its workers one by one."""
+        return max(1, sum(client.nthreads().values()))
+
+    return _ordered(
+        lambda item: client.submit(_Job.run, job, item, pure=False),
+        items,
+        lambda: threads(int(time.monotonic())),
+    )
 
 
 @dataclass(frozen=True)
-class _Parcel:
-    """Hides its content from Dask, which would search it for futures and rebuild it."""
+class _Job:
+    """Hides the shared input from Dask, which would keep all tasks on the worker that holds it."""
 
-    content: Any
+    task: Callable[[Any, Any], Any]
+    shared: Any
 
-    def __call__(self) -> Any:
-        return self.content
+    def itself(self) -> "_Job":
+        return self
+
+    def run(self, item: Any) -> Any:
+        return _remote(self.task, self.shared, item)
 
 
 def _remote(task: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
@@ -163,15 +191,13 @@ class _OneBlasThread:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._users = 0
-        self._libraries: Any = None
         self._limit: Any = None
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                # Finding the libraries takes milliseconds; NumPy's is loaded by now.
-                self._libraries = self._libraries or ThreadpoolController()
-                self._limit = self._libraries.limit(limits=1, user_api="blas")
+                libraries = _libraries("scipy.linalg" in sys.modules)
+                self._limit = libraries.limit(limits=1, user_api="blas")
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -179,6 +205,12 @@ class _OneBlasThread:
             self._users -= 1
             if not self._users:
                 self._limit.restore_original_limits()
+
+
+@functools.cache
+def _libraries(_with_scipy: bool) -> Any:
+    """Finding them takes milliseconds. SciPy has a BLAS of its own, which it loads late."""
+    return ThreadpoolController()
 
 
 one_blas_thread = _OneBlasThread()

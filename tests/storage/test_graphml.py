@@ -63,3 +63,9 @@ def test_names_that_graphml_cannot_hold_are_refused(names, message, tmp_path):
     with pytest.raises(mm.InputError, match=message):
         mm.write_graphml(mm.Network([[0, 1], [1, 0]], names=names), tmp_path / "a.graphml")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_ensemble_is_written_as_its_consensus(tmp_path):
+    runs = mm.ensemble(planted([4, 4], 0.9, 0.2)[0], runs=5, rng=0, jobs=1)
+    graph = nx.read_graphml(mm.write_graphml(runs, tmp_path / "a.graphml"))
+    assert [label for _, label in graph.nodes(data="module")] == runs.consensus().labels.tolist()

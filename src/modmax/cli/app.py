@@ -39,8 +39,8 @@ def execute(arguments: list[str]) -> int:
         command, bound, _ = build_app().parse_args(arguments, exit_on_error=False)
         if not command.__module__.startswith(commands.__name__):  # --help or --version
             return int(command(*bound.args, **bound.kwargs) or 0)
-        invocation.current.set(invocation.Invocation.of(arguments, bound))
-        with _announcing_compilation():
+        invocation.current.set(invocation.Invocation.of(command.__name__, arguments, bound))
+        with announcing_compilation():
             return int(command(*bound.args, **bound.kwargs) or 0)
     except CycloptsError:  # it has printed the reason
         return 2
@@ -57,7 +57,7 @@ def execute(arguments: list[str]) -> int:
 
 
 @contextlib.contextmanager
-def _announcing_compilation() -> Iterator[None]:
+def announcing_compilation() -> Iterator[None]:
     """Explain the wait, once, if a kernel is not in the cache."""
     from numba.core import caching, event
 

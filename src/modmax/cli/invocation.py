@@ -5,6 +5,7 @@ import inspect
 import shlex
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,18 +13,21 @@ from modmax.cli.options import null_file
 
 
 class Invocation(NamedTuple):
+    command: str
     line: str
     options: dict[str, Any]  # with their defaults
 
     @classmethod
-    def of(cls, arguments: Sequence[str], bound: inspect.BoundArguments) -> "Invocation":
+    def of(
+        cls, command: str, arguments: Sequence[str], bound: inspect.BoundArguments
+    ) -> "Invocation":
         bound.apply_defaults()
-        return cls(shlex.join(["modmax", *arguments]), dict(_flattened(bound.kwargs)))
+        return cls(command, shlex.join(["modmax", *arguments]), dict(_flattened(bound.kwargs)))
 
     def null_files(self) -> list[Path]:
-        """The files among the values of --null, which are inputs like any other."""
-        given = self.options.get("null") or ()
-        texts = [given] if isinstance(given, str) else given
+        """The files among the values of --null and --reference, which are inputs like any other."""
+        given = (self.options.get(name) or () for name in ("null", "reference"))
+        texts = chain.from_iterable([each] if isinstance(each, str) else each for each in given)
         return [path for path in map(null_file, texts) if path is not None]
 
 

@@ -51,8 +51,10 @@ def parse_null(text: str | None) -> Any:
 
 def null_file(text: str) -> Path | None:
     """The file that holds the user's own P, unless `text` names a null."""
+    from modmax.readers import file_of
+
     named = text.partition(":")[0] in mm.nulls.BY_NAME
-    return None if named or not Path(text).is_file() else Path(text)
+    return None if named or not file_of(text).is_file() else Path(text)
 
 
 def _value(text: str) -> Any:

@@ -11,8 +11,17 @@ import modmax as mm
 from modmax.cli import invocation, terminal
 from modmax.errors import InputError
 
-# Which tables a result has is known only once it exists. These are checked before the work.
-_USUAL_TABLES = ("labels.csv", "modules.csv")
+# The tables that each command may write, so that a clash with a user's file shows before the work.
+TABLES = {
+    "find": "labels modules runs",
+    "score": "labels modules",
+    "test": "labels modules summary null_distribution",
+    "sweep": "labels modules sweep envelope hierarchy branches",
+    "compare": "methods agreement partitions scores networks",
+    "survey": "survey overview correlations",
+    "layers": "labels modules flexibility layers allegiance null_distribution",
+    "contrast": "labels modules top subjects null_distribution nbs top_nbs",
+}
 _NO_PARAMETERS = ("json", "out", "report", "graphml")
 
 
@@ -33,7 +42,8 @@ class Output:
         if self.out is not None:
             from modmax.storage.folder import check_folder
 
-            check_folder(self.out, _USUAL_TABLES, sources)
+            tables = TABLES.get(invocation.current.get().command, "").split()
+            check_folder(self.out, [f"{name}.csv" for name in tables], sources)
         self._check_file(self.report, ".html", sources)
 
     def _check_file(self, path: Path | None, suffix: str, inputs: list[Path]) -> None:
@@ -97,4 +107,6 @@ class PartitionOutput(Output):
 
 
 def _all_inputs(inputs: Iterable[Path]) -> list[Path]:
-    return list(dict.fromkeys([*map(Path, inputs), *invocation.current.get().null_files()]))
+    from modmax.readers import file_of
+
+    return list(dict.fromkeys(map(file_of, [*inputs, *invocation.current.get().null_files()])))

@@ -42,7 +42,9 @@ def rendered(result: Any, inputs: Sequence[Path], show: Sequence[str]) -> str:
 
     summary, tables = summary_of(result), tables_of(result) if show else {}
     blocks = [
-        _aligned([*_reading(result, summary, inputs), *_model(summary)]),
+        _aligned(
+            [*_reading(result, summary, inputs), *_model(summary.get("observed", {}) | summary)]
+        ),
         printable_lines(summary.get("finding") or getattr(result, "finding", "")),
         _aligned(list(_numbers(summary))),
         *(f"{name}\n{_table(tables[name])}" for name in show if len(tables[name])),
@@ -58,6 +60,8 @@ def _reading(
     network = getattr(result, "network", None)
     if network is not None:
         yield "Read as", network.describe()
+    elif summary.get("n_networks"):
+        yield "Read as", counted(summary["n_networks"], "network")
     elif summary.get("n_nodes"):
         layers = [counted(summary["n_layers"], "layer")] if summary.get("n_layers") else []
         yield (

@@ -49,6 +49,9 @@ def drafting(folder: Path) -> Iterator[Path]:
         _drafts.add(drafts)
     try:
         yield drafts
+    except OSError as error:
+        error.filename = error.filename or str(folder)  # a failed write names no file
+        raise
     finally:
         shutil.rmtree(drafts, ignore_errors=True)
         _drafts.discard(drafts)

@@ -29,6 +29,7 @@ CLASSES = {
     "comparison": "modmax.analysis.comparison:Comparison",
     "method-survey": "modmax.analysis.comparison:MethodSurvey",
     "contrast": "modmax.analysis.contrast.result:Contrast",
+    "dynamics": "modmax.analysis.dynamics:Dynamics",
 }
 _NAMES = {home: name for name, home in CLASSES.items()}
 
@@ -50,7 +51,7 @@ def rebuilt(name: str, values: dict[str, Any]) -> Any:
     cls = pkgutil.resolve_name(CLASSES[name])
     if issubclass(cls, tuple):
         return cls(**values)
-    fields = dataclasses.fields(cls)
+    fields: tuple[Any, ...] = dataclasses.fields(cls)
     values = {field.name: field.default for field in fields} | values
     if len(values) != len(fields):
         raise ValueError(f"a {name} has fields that this release does not know")

@@ -14,6 +14,7 @@ from modmax.errors import InputError, listing
 from modmax.modules import Modules
 from modmax.network import Network, Stack, as_network_or_stack
 from modmax.storage.atomic import Where, replacing
+from modmax.storage.classes import type_name
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TYPES = {"b": "boolean", "i": "int", "f": "double", "O": "string"}
@@ -29,7 +30,7 @@ def write_graphml(result: Any, path: Where, *, layer: int | None = None) -> Path
     Parameters
     ----------
     result
-        `Modules`, or a network.
+        `Modules`, an `Ensemble` (for its consensus), or a network.
     path
         The file, which is written whole or not at all.
     layer
@@ -43,6 +44,7 @@ def write_graphml(result: Any, path: Where, *, layer: int | None = None) -> Path
     >>> nx.read_graphml(path).nodes["5"]["module"]
     1
     """
+    result = result.consensus() if type_name(result) == "ensemble" else result
     modules = result if isinstance(result, Modules) else None
     net = _chosen_network(result if modules is None else modules.network, layer)
     nodes, graph = _node_attributes(net), {}
@@ -58,14 +60,14 @@ def write_graphml(result: Any, path: Where, *, layer: int | None = None) -> Path
 def _chosen_network(data: Any, layer: int | None) -> Network:
     if data is None:
         raise InputError("These modules are of a bare B, which has no links to write.")
-    data = as_network_or_stack(data)
-    if isinstance(data, Stack) and layer in range(len(data)):
-        return data.layers[layer]
-    if isinstance(data, Stack):
-        raise InputError(f"GraphML holds one network. Set layer to one of 0 to {len(data) - 1}.")
+    net = as_network_or_stack(data)
+    if isinstance(net, Stack):
+        if layer is None or layer not in range(len(net)):
+            raise InputError(f"GraphML holds one network. Set layer to one of 0 to {len(net) - 1}.")
+        return net.layers[layer]
     if layer is not None:
         raise InputError("layer chooses among the layers of a stack, but this is one network.")
-    return data
+    return net
 
 
 def _node_attributes(net: Network) -> dict[str, Array]:

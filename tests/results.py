@@ -1,0 +1,59 @@
+"""One tiny result of each kind, from simulated data."""
+
+import numpy as np
+from scipy import sparse
+
+import modmax as mm
+
+from simulated import planted, planted_web, series
+
+LINKS, LABELS = planted([6, 6], 0.8, 0.15)
+NAMES = ["=1+1", "NA", "007", "Peña", *"abcdefgh"]
+
+
+def network():
+    return mm.Network(LINKS, names=NAMES, coords=np.random.default_rng(0).random((12, 2)))
+
+
+def webs():
+    return {f"web-{seed}": planted_web(6, 8, 2, 0.8, 0.15, seed)[0] for seed in range(4)}
+
+
+def cohort(strength, seed):
+    return mm.Stack(
+        [mm.correlate(series(LABELS[3:9], 40, strength, seed=seed + k)) for k in range(5)]
+    )
+
+
+def windows():
+    return mm.windows(series(LABELS[3:9], 60), length=20, step=20)
+
+
+# Each takes `rng` and, if they are given, `jobs` and `executor`.
+REPEATED = {
+    "ensemble": lambda **how: mm.ensemble(network(), runs=40, **how),
+    "sweep": lambda **how: mm.sweep(network(), gammas=[0.5, 1, 2], runs=5, **how),
+    "significance": lambda **how: mm.significance(network(), n_resamples=99, **how),
+    "survey-frame": lambda **how: mm.survey(webs(), n_resamples=39, **how),
+    "comparison": lambda **how: mm.compare(network(), methods=["modmax", "louvain"], **how),
+    "method-survey": lambda **how: mm.compare(webs(), methods=["modmax", "louvain"], **how),
+    "contrast": lambda **how: mm.contrast(cohort(1, 0), cohort(0.3, 5), n_resamples=99, **how),
+    "association": lambda **how: mm.associate(cohort(1, 0), [3, 1, 4, 1, 5], n_resamples=39, **how),
+    "dynamics": lambda **how: mm.dynamics(
+        windows(), coupling=mm.coupling.ordinal(0.5), n_resamples=19, **how
+    ),
+    "null-check": lambda **how: mm.check_null(network(), "degree", n=10, **how),
+    "null-effect": lambda **how: mm.null_effect(network(), "uniform", runs=5, **how),
+}
+
+EVERY = {name: lambda make=make: make(rng=0, jobs=1) for name, make in REPEATED.items()} | {
+    "network": network,
+    "stack": windows,
+    "modularity-matrix": lambda: mm.modularity_matrix(network(), null="uniform"),
+    "modules": lambda: mm.maximize(network(), rng=0),
+    "sparse-modules": lambda: mm.maximize(sparse.csr_array(planted([15, 15], 0.2, 0.01)[0]), rng=0),
+    "layer-modules": lambda: mm.maximize(windows(), coupling=mm.coupling.ordinal(0.5), rng=0),
+    "hierarchy": lambda: EVERY["sweep"]().hierarchy(),
+    "survey": lambda: mm.Survey.of(EVERY["survey-frame"]()),
+    "match": lambda: mm.match(EVERY["modules"](), np.arange(12) // 4),
+}
