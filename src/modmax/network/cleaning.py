@@ -78,18 +78,18 @@ def clean(
 
     notes: list[str] = []
     missing = np.zeros(rows, bool)
-    gap, largest, not_finite = _asymmetry(matrix)
+    gap, largest, not_finite = _asymmetry(matrix, kind)
     if not_finite and not sparse.issparse(matrix):
         missing = _clear_missing(matrix, names, notes)
-        gap, largest, not_finite = _asymmetry(matrix)
+        gap, largest, not_finite = _asymmetry(matrix, kind)
     diagonal = matrix.diagonal().astype(np.float64)
     if not_finite or not SMALLEST_WEIGHT < (largest or 1) < LARGEST_WEIGHT:
-        check_cells(_with_diagonal(matrix, 0.0), names, names)
-        matrix = _with_diagonal(matrix, diagonal)
+        check_cells(with_diagonal(matrix, 0.0), names, names)
+        matrix = with_diagonal(matrix, diagonal)
 
     if kind != "directed" and gap > ROUNDING * largest:
         matrix, kind = _settle_asymmetry(matrix, kind, names, gap, notes)
-        largest = _asymmetry(matrix)[1]
+        largest = _asymmetry(matrix, kind)[1]
     elif kind != "directed" and gap > 0:
         matrix = _averaged(matrix)
         if gap > 1e-12 * largest:
@@ -103,7 +103,7 @@ def clean(
     else:
         correlation, placeholder = False, bool(np.isnan(diagonal).all())
     if placeholder and np.any(diagonal != 0):
-        matrix = _with_diagonal(matrix, 0.0)
+        matrix = with_diagonal(matrix, 0.0)
         what = "a correlation matrix" if correlation else "this matrix"
         notes.append(f"The diagonal of {what} is no connection; it counts as 0.")
     elif not (np.abs(diagonal[~missing]) < LARGEST_WEIGHT).all():
@@ -111,14 +111,21 @@ def clean(
     return Cleaned(matrix, kind, missing, correlation, notes)
 
 
-def _asymmetry(matrix: Any) -> tuple[float, float, int]:
+def _asymmetry(matrix: Any, kind: Kind | None) -> tuple[float, float, int]:
+    """Off the diagonal: the widest gap between triangles, the largest weight, cells not finite."""
     if not sparse.issparse(matrix):
         return _kernels.asymmetry(matrix)
-    values = _with_diagonal(matrix, 0.0).data if matrix.diagonal().any() else matrix.data
-    if not_finite := int(np.count_nonzero(~np.isfinite(values))):
-        return 0.0, 0.0, not_finite
-    gaps = np.abs((matrix - matrix.T).data)
-    return float(np.nanmax(gaps, initial=0)), float(np.abs(values).max(initial=0)), 0
+    values = with_diagonal(matrix, 0.0).data if matrix.diagonal().any() else matrix.data
+    largest = float(max(values.max(initial=0), -values.min(initial=0)))
+    if not np.isfinite(largest):
+        return 0.0, 0.0, int(np.count_nonzero(~np.isfinite(values)))
+    if kind == "directed":
+        return 0.0, largest, 0
+    # A symmetric matrix gives the same sums from both sides, at a fraction of a transpose's cost.
+    probe = np.random.default_rng(0).uniform(1, 2, matrix.shape[0])
+    if np.array_equal(matrix @ probe, probe @ matrix) and np.isfinite(matrix.diagonal()).all():
+        return 0.0, largest, 0
+    return float(np.nanmax(np.abs((matrix - matrix.T).data), initial=0)), largest, 0
 
 
 def _averaged(matrix: Any) -> Any:
@@ -128,13 +135,17 @@ def _averaged(matrix: Any) -> Any:
     return matrix
 
 
-def _with_diagonal(matrix: Any, diagonal: Array | float) -> Any:
+def with_diagonal(matrix: Any, diagonal: Array | float) -> Any:
+    """A dense matrix is changed in place, and a sparse one is not."""
     if not sparse.issparse(matrix):
         np.fill_diagonal(matrix, diagonal)
         return matrix
-    loops = sparse.diags_array(np.broadcast_to(diagonal, matrix.shape[:1]))
-    matrix = sparse.csr_array(sparse.triu(matrix, 1) + sparse.tril(matrix, -1) + loops)
+    matrix = matrix.copy()
+    rows = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+    matrix.data[matrix.indices == rows] = 0
     matrix.eliminate_zeros()
+    if np.any(diagonal):
+        matrix = sparse.csr_array(matrix + sparse.diags_array(diagonal))
     return matrix
 
 
@@ -159,9 +170,12 @@ def _clear_missing(matrix: Array, names: Sequence[Hashable], notes: list[str]) -
 
 def check_cells(matrix: Any, rows: Sequence[Hashable], columns: Sequence[Hashable]) -> None:
     """Refuse weights that are missing, infinite or of no workable size, by name."""
+    values = matrix.data if sparse.issparse(matrix) else matrix
+    largest = float(np.abs([values.max(initial=0), values.min(initial=0)]).max())
+    if largest == 0 or SMALLEST_WEIGHT < largest < LARGEST_WEIGHT:
+        return
     cells = sparse.coo_array(matrix)
-    sizes = np.abs(cells.data)
-    bad = np.flatnonzero(~np.isfinite(sizes))
+    bad = np.flatnonzero(~np.isfinite(cells.data))
     if len(bad):
         named = (f"({rows[cells.row[k]]}, {columns[cells.col[k]]})" for k in bad[:4])
         raise InputError(
@@ -169,11 +183,10 @@ def check_cells(matrix: Any, rows: Sequence[Hashable], columns: Sequence[Hashabl
             f"{', …' if len(bad) > 4 else ''}. Fill them in (0 means no link), or leave a node "
             "out by making its whole row and column missing."
         )
-    if len(sizes) and not SMALLEST_WEIGHT < float(sizes.max()) < LARGEST_WEIGHT:
-        raise InputError(
-            f"The largest weight is {sizes.max():.3g}; it must lie between {SMALLEST_WEIGHT} and "
-            f"{LARGEST_WEIGHT}. Rescale the weights, which does not change the modules."
-        )
+    raise InputError(
+        f"The largest weight is {largest:.3g}; it must lie between {SMALLEST_WEIGHT} and "
+        f"{LARGEST_WEIGHT}. Rescale the weights, which does not change the modules."
+    )
 
 
 def _settle_asymmetry(

@@ -69,7 +69,10 @@ def known_ends(header: Sequence[str]) -> tuple[int, int, Relation] | None:
         sources = [k for k, key in enumerate(keys) if first.fullmatch(key)]
         targets = [k for k, key in enumerate(keys) if sources and second.fullmatch(key)]
         if len(sources) == len(targets) == 1:
-            return sources[0], targets[0], relation
+            # region1, region2, region3… and a, b, … i, j are the nodes of a matrix or a series.
+            last = keys[targets[0]]
+            goes_on = (last != "v" and last[:-1] + chr(ord(last[-1]) + 1) in keys) or "h" in keys
+            return None if relation is None and goes_on else (sources[0], targets[0], relation)
     return None
 
 

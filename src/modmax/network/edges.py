@@ -8,6 +8,7 @@ from scipy import sparse
 
 from modmax._types import Array, Kind
 from modmax.errors import InputError, counted
+from modmax.network.cleaning import ROUNDING, with_diagonal
 from modmax.network.columns import Columns, Relation
 from modmax.network.grid import two_sides
 from modmax.network.sources import Source
@@ -37,10 +38,13 @@ def numbered(sources: Array, targets: Array, weights: Array | None) -> Edges:
         return Edges(ends[: len(sources)], ends[len(sources) :], weights, ids.tolist())
     used = np.zeros(highest + 1, bool)
     used[sources] = used[targets] = True
-    if not used.all():
+    ids = np.flatnonzero(used)
+    if ids[-1] - ids[0] == len(ids) - 1:
+        sources, targets = (np.subtract(end, ids[0], dtype=np.int32) for end in (sources, targets))
+    else:
         place = np.cumsum(used, dtype=np.int32) - 1
         sources, targets = place[sources], place[targets]
-    return Edges(sources, targets, weights, np.flatnonzero(used).tolist())
+    return Edges(sources, targets, weights, ids.tolist())
 
 
 def describe_columns(header: Sequence[str], columns: Columns) -> str:
@@ -54,38 +58,40 @@ def from_edges(
     edges: Edges, kind: Kind | None, relation: Relation = None, notes: Sequence[str] = ()
 ) -> Source:
     """Add up repeated pairs, and settle the kind. `relation` is what the columns' names imply."""
-    notes, n_nodes = list(notes), len(edges.names)
+    notes, names = list(notes), edges.names
     arcs = _summed(edges, notes)
-    is_source, is_target = np.diff(arcs.indptr) > 0, np.zeros(n_nodes, bool)
-    is_target[arcs.indices] = True
-    arcs.eliminate_zeros()
-    if kind is None and relation != "arcs":
-        by_number = isinstance(edges.names[0], int)
-        if relation == "sides" if by_number else not (is_source & is_target).any():
-            notes.append("The two columns hold different nodes, so the network is bipartite.")
-            kind = "bipartite"
+    by_number = isinstance(names[0], int)
+    # Plant 1 and pollinator 1 are two nodes, but unnamed columns of numbers share theirs.
+    may_be_sides = kind is None and (relation == "sides" if by_number else relation != "arcs")
+    if may_be_sides and (by_number or not np.logical_and(*_ends(arcs)).any()):
+        notes.append("The two columns hold different nodes, so the network is bipartite.")
+        kind = "bipartite"
     if kind == "bipartite":
-        rows, columns = np.flatnonzero(is_source), np.flatnonzero(is_target)
-        names = two_sides([edges.names[k] for k in rows], [edges.names[k] for k in columns])
+        rows, columns = (np.flatnonzero(mask).tolist() for mask in _ends(arcs))
+        names = two_sides([names[k] for k in rows], [names[k] for k in columns])
         return Source(arcs[rows][:, columns], kind, names, tuple(notes))
-    if kind == "directed":
-        return Source(arcs, kind, edges.names, tuple(notes))
-    matrix, kind = _with_direction_settled(arcs, kind, relation, notes)
-    return Source(matrix, kind, edges.names, tuple(notes))
+    if kind != "directed":
+        arcs.eliminate_zeros()
+        arcs, kind = _with_direction_settled(arcs, kind, relation, notes)
+    return Source(arcs, kind, names, tuple(notes))
+
+
+def _ends(arcs: Any) -> tuple[Array, Array]:
+    """Which nodes are listed first in some row, and which second."""
+    return np.diff(arcs.indptr) > 0, np.bincount(arcs.indices, minlength=arcs.shape[1]) > 0
 
 
 def _summed(edges: Edges, notes: list[str]) -> Any:
     """The links as listed, with zeros kept so that their nodes are."""
     weights = np.ones(len(edges.sources)) if edges.weights is None else edges.weights
-    if not np.isfinite(weights).all():
-        first = np.flatnonzero(~np.isfinite(weights))[0]
-        ends = edges.names[edges.sources[first]], edges.names[edges.targets[first]]
-        loops = edges.sources == edges.targets
-        if not np.isfinite(weights[~loops]).all():
-            raise InputError(
-                "The weight of the link from {!r} to {!r} is missing or infinite. "
-                "Fill it in (0 means no link), or remove its row.".format(*ends)
-            )
+    unknown = np.flatnonzero(~np.isfinite(weights))
+    # Fisher's z of a node with itself is infinite; `Network` judges the diagonal.
+    for link in unknown[edges.sources[unknown] != edges.targets[unknown]][:1]:
+        source, target = edges.names[edges.sources[link]], edges.names[edges.targets[link]]
+        raise InputError(
+            f"The weight of the link from {source!r} to {target!r} is missing or infinite. "
+            "Fill it in (0 means no link), or remove its row."
+        )
     shape = (len(edges.names),) * 2
     arcs = sparse.csr_array((weights, (edges.sources, edges.targets)), shape=shape)
     if repeats := len(weights) - arcs.nnz:
@@ -98,34 +104,47 @@ def _summed(edges: Edges, notes: list[str]) -> Any:
 def _with_direction_settled(
     arcs: Any, kind: Kind | None, relation: Relation, notes: list[str]
 ) -> tuple[Any, Kind]:
-    loops = arcs.diagonal()
-    between = arcs
-    if loops.any():
-        between = sparse.csr_array(sparse.triu(arcs, 1) + sparse.tril(arcs, -1))
-    back = sparse.csr_array(between.T)
-    forth_of_mutual = between.multiply(back.astype(bool))
-    n_mutual, n_nodes = forth_of_mutual.nnz, len(loops)
-    agreeing = not n_mutual or (
-        abs(forth_of_mutual - forth_of_mutual.T).max() <= 1e-6 * abs(forth_of_mutual).max()
-    )
-    fractional = bool(np.any(between.data[:1000] % 1))
-    every_pair = (
-        2 * between.nnz - n_mutual == n_nodes * (n_nodes - 1) and n_nodes > 3 and fractional
-    )
-    if n_mutual and n_mutual == between.nnz and agreeing:
-        notes.append("Every link is listed in both directions, so the network is undirected.")
-    elif kind is None and (n_mutual or (relation is not None and not every_pair)):
-        notes.append('Links were read as directed; if they are not, set kind to "undirected".')
+    directed = 'Links were read as directed; if they are not, set kind to "undirected".'
+    similarities = _holds_every_pair(arcs)
+    if kind is None and relation is not None and not similarities and _has_one_way_link(arcs):
+        notes.append(directed)
         return arcs, "directed"
-    elif kind is None:
-        notes.append('Links were read as undirected; if they are not, set kind to "directed".')
-    elif n_mutual:
-        how = "count once" if agreeing else "were added up"
-        notes.append(f"Links listed in both directions {how} ({counted(n_mutual // 2, 'pair')}).")
+    loops = arcs.diagonal()
+    between = with_diagonal(arcs, 0.0) if loops.any() else arcs
+    back = sparse.csr_array(between.T)
     matrix = between + back
-    if n_mutual and agreeing:
-        matrix = matrix - (forth_of_mutual + forth_of_mutual.T) / 2
-    # A correlation's diagonal is no self-loop, and must stay recognisable.
-    if loops.any():
-        matrix = matrix + sparse.diags_array(loops if every_pair and loops.all() else 2 * loops)
-    return matrix.toarray() if every_pair else matrix, "undirected"
+    mutual = between.multiply(back.astype(bool)) if matrix.nnz < 2 * between.nnz else None
+    agreeing = mutual is not None and abs(mutual - mutual.T).max() <= ROUNDING * abs(mutual).max()
+    if mutual is None:
+        if kind is None:
+            notes.append('Links were read as undirected; if they are not, set kind to "directed".')
+    elif agreeing and mutual.nnz == between.nnz:
+        notes.append("Every link is listed in both directions, so the network is undirected.")
+    elif kind is None:
+        notes.append(directed)
+        return arcs, "directed"
+    else:
+        how = "count once" if agreeing else "were added up"
+        notes.append(f"Links listed in both directions {how} ({counted(mutual.nnz // 2, 'pair')}).")
+    if mutual is not None and agreeing:
+        matrix = matrix - (mutual + mutual.T) / 2
+    if loops.any():  # a correlation's diagonal is no self-loop, and must stay recognisable
+        matrix = matrix + sparse.diags_array(loops if similarities and loops.all() else 2 * loops)
+    return matrix.toarray() if similarities else matrix, "undirected"
+
+
+def _holds_every_pair(arcs: Any) -> bool:
+    """Whether this is a matrix of similarities in long form."""
+    n_nodes = arcs.shape[0]
+    if n_nodes < 4 or 2 * arcs.nnz < n_nodes * (n_nodes - 1):
+        return False
+    listed = arcs.astype(bool).toarray() | np.eye(n_nodes, dtype=bool)
+    some = arcs.data[:1000]
+    return bool((listed | listed.T).all() and (some != np.round(some)).any())
+
+
+def _has_one_way_link(arcs: Any) -> bool:
+    """A sample shows it for most directed lists, which then need no transpose."""
+    links = np.arange(0, arcs.nnz, arcs.nnz // 1000 + 1)
+    sources = np.searchsorted(arcs.indptr, links, side="right") - 1
+    return len(links) > 0 and not arcs[arcs.indices[links], sources].all()

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
@@ -28,18 +29,19 @@ class Grid(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+class LooksLikeSeries(InputError):
+    """A table that was to be a network can only be a time series."""
+
+
 def from_grid(grid: Grid, kind: Kind | None, align: Align | None = None) -> Source:
     """Leave margins out, settle blank cells, and join rows to columns by name."""
     grid = _without_margins(without_serial_names(grid))
     for side, names in (("row", grid.rows), ("column", grid.columns)):
         check_names(names, side)
-    if kind is None and looks_like_series(grid):
-        raise InputError(
-            "This {} × {} table looks like a time series, not a network. Set series to correlate "
-            'it; if it is a network, set kind to "bipartite" or "directed".'.format(
-                *grid.values.shape
-            )
-        )
+    if not grid.values.size:
+        raise InputError("The table holds no links, only totals.")
+    if kind is None:
+        _refuse_other_readings(grid)
     grid = _with_blanks_settled(grid, kind)
     rows, columns = grid.rows, grid.columns
     if rows is None and columns is None:
@@ -62,6 +64,21 @@ def from_grid(grid: Grid, kind: Kind | None, align: Align | None = None) -> Sour
         note = "Columns were matched to rows by position, and take the rows' names."
         return Source(grid.values, kind, rows, (*grid.notes, note))
     return _joined_by_name(grid, rows, columns, kind, align)
+
+
+def _refuse_other_readings(grid: Grid) -> None:
+    n_rows, n_columns = grid.values.shape
+    if looks_like_series(grid):
+        raise (InputError if n_rows == n_columns else LooksLikeSeries)(
+            f"This {n_rows} × {n_columns} table looks like a time series, not a network. Set series "
+            'to correlate it; if it is a network, set kind to "bipartite" or "directed".'
+        )
+    tiny = n_rows == n_columns <= 4 and grid.rows is None and grid.columns is None
+    if tiny and np.isin(grid.values, (0, 1)).all() and grid.values.diagonal().any():
+        raise InputError(  # so small a bipartite web is often symmetric by chance
+            "This small binary matrix has a non-zero diagonal, so it may be a bipartite web or a "
+            'network with self-loops. Set kind to "bipartite", "directed" or "undirected".'
+        )
 
 
 def two_sides(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> list[Hashable]:
@@ -114,12 +131,18 @@ def _is_serial(names: Sequence[Hashable] | None) -> bool:
     return all(str(name) == f"{prefix}{k}" for k, name in enumerate(names, int(first[1])))
 
 
+def names_nodes(names: Sequence[Hashable] | None) -> bool:
+    """Whether these are names of nodes, and not numbers, clock times or t1, t2, …."""
+    stems = {str(name).lower().strip("0123456789.,:-+/_ ") for name in names or ()}
+    return not stems <= {"", "t", "e", "s", "tr", "time", "frame", "vol", "volume", "timepoint"}
+
+
 def looks_like_series(grid: Grid) -> bool:
     """Whether the cells vary continuously and are hardly ever 0, as no web's do."""
     n_rows, n_columns = grid.values.shape
-    named = grid.rows is not None and grid.columns is not None
-    if n_rows * n_columns == 0 or (named and _overlap(grid.rows, grid.columns)):
+    if grid.rows and grid.columns and _overlap(grid.rows, grid.columns):
         return False
+    named = names_nodes(grid.rows) and names_nodes(grid.columns)
     sample = np.nan_to_num(grid.values[:300, :300].astype(np.float64), posinf=0, neginf=0)
     if n_rows == n_columns and (named or not sample.diagonal().all() or _is_mirrored(sample)):
         return False
@@ -147,13 +170,13 @@ def _without_margins(grid: Grid) -> Grid:
     left_out = [
         f"the last {side}" if names is None or names[k] == "" else f"{side} {names[k]!r}"
         for side, names, mask in (("row", grid.rows, in_rows), ("column", grid.columns, in_columns))
-        for k in np.flatnonzero(mask)
+        for k in np.flatnonzero(mask).tolist()
     ]
     kept = np.ix_(~in_rows, ~in_columns)
     return Grid(
         grid.values[kept],
-        grid.rows and [grid.rows[k] for k in np.flatnonzero(~in_rows)],
-        grid.columns and [grid.columns[k] for k in np.flatnonzero(~in_columns)],
+        grid.rows and [grid.rows[k] for k in np.flatnonzero(~in_rows).tolist()],
+        grid.columns and [grid.columns[k] for k in np.flatnonzero(~in_columns).tolist()],
         None if grid.blank is None else grid.blank[kept],
         (*grid.notes, f"Left out as totals or sampling effort: {listing(left_out)}."),
     )
@@ -195,7 +218,8 @@ def _joined_by_name(
     align: Align | None,
 ) -> Source:
     notes = grid.notes
-    spelt_by_r = {_as_r_spells(name): name for name in rows}
+    own = set(rows)
+    spelt_by_r = {spelt: name for name in rows if (spelt := _as_r_spells(name)) not in own}
     restored = [spelt_by_r.get(str(name), name) for name in columns]
     if align is None and restored != list(columns) and len({*restored}) == len(columns):
         notes += ("Column names that R had respelt were matched to the rows' names.",)
@@ -207,7 +231,7 @@ def _joined_by_name(
             notes += ("The columns were put in the order of the rows.",)
         return Source(grid.values[:, order], kind, rows, notes)
     if align is None:
-        _refuse_near_match(rows, columns, shared)
+        _refuse_near_match(grid.values, rows, columns, shared)
     if kind is None and not shared:
         note = "Rows and columns have different names, so the network is bipartite."
         return Source(grid.values, "bipartite", [*rows, *columns], (*notes, note))
@@ -239,7 +263,7 @@ def _as_r_spells(name: Hashable) -> str:
 
 
 def _refuse_near_match(
-    rows: Sequence[Hashable], columns: Sequence[Hashable], shared: set[Hashable]
+    values: Array, rows: Sequence[Hashable], columns: Sequence[Hashable], shared: set[Hashable]
 ) -> None:
     """Two spellings of one species would silently become two nodes."""
     lone_rows = {_plain(name): name for name in rows if name not in shared}
@@ -249,7 +273,10 @@ def _refuse_near_match(
         differing = [pair for pair in zip(rows, columns, strict=True) if pair[0] != pair[1]]
         mostly_shared = len(shared) >= len(rows) / 4
         alike = [pair for pair in differing if _alike(*pair, loosely=mostly_shared)]
-        if len(differing) - len(alike) <= len(rows) / 4:
+        symmetric = (
+            len(rows) > 3 and np.array_equal(values, values.T) and np.tril(values, -1).sum() % 1
+        )
+        if symmetric or len(differing) - len(alike) <= len(rows) / 4:
             row, column = (alike or differing)[0]
             raise InputError(
                 f"The table is square and its names nearly match, but {len(differing)} differ, "
@@ -263,14 +290,29 @@ def _refuse_near_match(
             )
             twins += [pair for pair in pairs if _alike(*pair, loosely=True)]
     if twins:
-        raise InputError(
-            "Row {!r} and column {!r} may be one node spelt in two ways. Correct the spelling, or "
-            'set align to "name" to keep them apart.'.format(*twins[0])
-        )
+        raise _spelt_twice(*twins[0])
+
+
+def refuse_two_spellings(names: Sequence[Hashable]) -> None:
+    """Refuse names that differ only in case, spacing or a closing full stop."""
+    first: dict[str, Hashable] = {}
+    for name in names:
+        key = " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split()).rstrip(".")
+        if len(key) > 3 and first.setdefault(key, name) != name:
+            raise _spelt_twice(first[key], name)
+
+
+def _spelt_twice(first: Hashable, second: Hashable) -> InputError:
+    return InputError(
+        f"{first!r} and {second!r} may be one node spelt in two ways. Correct the spelling, or "
+        'set align to "name" to keep them apart.'
+    )
 
 
 def _plain(name: Hashable) -> str:
-    return re.sub(r"[\W_]+", "", str(name)).casefold()
+    """Without case and punctuation. A and a stay apart, as in a textbook's bipartite web."""
+    text = unicodedata.normalize("NFKC", str(name))
+    return re.sub(r"[\W_]+", "", text).casefold() if len(text) > 1 else text
 
 
 def _alike(row: Hashable, column: Hashable, loosely: bool) -> bool:

@@ -56,7 +56,7 @@ def _totals(values: Array, names: Sequence[Hashable] | None, known: Array, acros
     cells = np.nan_to_num(values[:, sample], posinf=0, neginf=0)
     for row in {*hinted, len(values) - 1}:
         others = cells[~known & (np.arange(len(values)) != row)]
-        telling = np.count_nonzero(np.count_nonzero(others, axis=0) > 1)
+        telling = int(np.sum(np.count_nonzero(others, axis=0) > 1))
         if not known[row] and (row in hinted or min(telling, len(others)) >= 3):
             with np.errstate(over="ignore", invalid="ignore"):
                 gaps = np.abs(others.sum(axis=0) - cells[row])

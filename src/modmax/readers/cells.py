@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,7 +15,8 @@ from modmax.errors import InputError
 NUMBER, BLANK, MISSING, WORD = range(4)
 HEAD = 200  # rows enough to tell what a column holds
 
-_MISSING = frozenset({"na", "n/a", "nan", "-nan", "#n/a", "<na>", "null"})
+_SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
+_MISSING = frozenset({"na", "n/a", "nan", "-nan", "<na>", "null", *_SHEET_ERRORS})
 _TRUTH = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d+)?|inf|infinity)", re.I | re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -92,9 +93,14 @@ class Cells:
             numbers[code] = _TRUTH[word] if word in _TRUTH else float(word)
         if self.scanned is None:
             return np.asarray(numbers[self.codes])
-        worded = np.nonzero(self.codes.ravel())
-        self.scanned.ravel()[worded] = numbers[self.codes.ravel()[worded]]
+        worded = self.codes != 0
+        self.scanned[worded] = numbers[self.codes[worded]]
         return self.scanned
+
+    def between(self, top: int, end: int) -> "Cells":
+        """Some of the rows."""
+        scanned = None if self.scanned is None else self.scanned[top:end]
+        return replace(self, codes=self.codes[top:end], lines=self.lines[top:end], scanned=scanned)
 
     def line(self, row: int) -> int:
         known = min(row, len(self.lines) - 1)
@@ -119,8 +125,7 @@ class Cells:
         A word among them is refused by its place, unless that is `excused`.
         """
         codes = self.codes[top:, columns]
-        places = np.nonzero(codes)
-        used = np.flatnonzero(np.bincount(codes[places]))
+        used = np.flatnonzero(np.bincount(codes[codes != 0]))
         refused = np.zeros(len(self.words), bool)
         refused[used] = self.word_kinds[used] == WORD
         reason = "which is not a number. Replace it with one (0 means no link)"

@@ -10,15 +10,20 @@ from modmax.errors import InputError
 from modmax.readers.cells import Cells, Row, tidy
 from modmax.readers.trimming import is_comment, trimmed
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # a tie goes to the first, since commas are also decimal marks
 _TWO_NUMBERS = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)? +[-+]?[\d.]", re.IGNORECASE)
 
 
 def decoded(data: bytes) -> str:
     """Text from UTF-8, UTF-16 or cp1252."""
+    if data.isascii() and b"\0" not in data:
+        return data.decode()
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    # The library's own ranking takes some short UTF-8 texts for cp1252, so ours decides.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             "This is neither text in UTF-8, UTF-16 or cp1252, nor a format that its extension "

@@ -7,6 +7,7 @@ import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -62,7 +63,7 @@ def naming(path: PathLike) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise type(error)(f"{path}: {error}") from None
 
 
 @contextlib.contextmanager
@@ -182,16 +183,13 @@ def matching(ids: list[str], files: list[Path]) -> list[list[int]]:
         tokens = _tokens(stem_of(file))
         runs = {tokens[a:b] for b in range(len(tokens) + 1) for a in range(b)}
         # In sub-02_run-1, 1 is no subject.
-        runs -= {(n,) for key, n in zip(tokens, tokens[1:], strict=False) if key in _ENTITIES}
-        runs |= {(n,) for key, n in zip(tokens, tokens[1:], strict=False) if key == "sub"}
+        runs -= {(n,) for key, n in pairwise(tokens) if key in ("ses", "run", "echo", "acq")}
+        runs |= {(n,) for key, n in pairwise(tokens) if key == "sub"}
         for run in runs:
             partial.setdefault(run, []).append(place)
     return [
         exact.get(one) or exact.get(Path(one).name) or partial.get(_tokens(one), []) for one in ids
     ]
-
-
-_ENTITIES = ("ses", "run", "echo", "acq")
 
 
 def _tokens(text: str) -> tuple[str, ...]:

@@ -11,8 +11,8 @@ from modmax.network.sources import Source
 from modmax.readers import arrays, graphs
 from modmax.readers.arrays import Variable, Wanted
 from modmax.readers.cells import Cells
-from modmax.readers.delimited import text_cells
 from modmax.readers.files import PathLike, check_file, read_bytes, split_variable, suffix_of
+from modmax.readers.large import cells_of
 from modmax.readers.sheets import sheet_cells
 
 _ARRAYS = {
@@ -65,7 +65,7 @@ def load(
         return graphs.read_pajek(data, kind, variable)
     if data.startswith(b"%%MatrixMarket"):
         return arrays.chosen(arrays.read_matrix_market(file), None, wanted)
-    return text_cells(data, spaces)
+    return cells_of(data, spaces)
 
 
 def _is_text_in_disguise(file: Path) -> bool:

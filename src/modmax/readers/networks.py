@@ -1,5 +1,6 @@
 """One network from a file."""
 
+import contextlib
 from typing import Any, get_args
 
 import numpy as np
@@ -10,15 +11,16 @@ from modmax.errors import InputError, check_choice, listing
 from modmax.network import Network, space
 from modmax.network.columns import Choice, Column
 from modmax.network.diagonal import Correlation
-from modmax.network.grid import Grid, from_grid, looks_like_series, without_serial_names
+from modmax.network.grid import Grid, LooksLikeSeries, from_grid, without_serial_names
 from modmax.network.sources import Source
 from modmax.readers import arrays
 from modmax.readers.arrays import Variable
 from modmax.readers.cells import Cells
 from modmax.readers.files import PathLike, is_path, naming
 from modmax.readers.formats import load
-from modmax.readers.layout import interpret, matrix_in
-from modmax.readers.series import as_series, read_series
+from modmax.readers.lists import is_edge_list, links_in
+from modmax.readers.matrices import matrix_in, without_link_marks
+from modmax.readers.series import read_series
 from modmax.readers.side import read_coords, read_names
 
 
@@ -84,7 +86,7 @@ def read(
             notes = dict.fromkeys([*table.attrs["notes"], *net.notes])
             return located(net.replace(notes=tuple(notes)), coords, distances)
     with naming(path):
-        content = _content(path, kind, variable, Choice(source, target, weight))
+        content = _content(path, kind, variable, align, Choice(source, target, weight))
         net = _network(content, kind, align, names, correlation, n_samples)
         return located(net, coords, distances)
 
@@ -94,26 +96,11 @@ def read_matrix_or_series(path: PathLike, **options: Any) -> Any:
 
     It takes the options of `read`.
     """
-    of_series = {key: options.get(key) for key in ("variable", "names", "coords", "time_axis")}
-    if options.get("series"):
-        return read_series(path, **of_series)
-    if not any(options.get(key) for key in ("kind", "source", "target", "weight")):
-        with naming(path):
-            content = _content(path, None, options.get("variable"), Choice())
-        if isinstance(content, Variable) and not sparse.issparse(content.array):
-            content = Grid(content.array, notes=content.notes)
-        oblong = (
-            isinstance(content, Grid) and len(set(content.values.shape)) == content.values.ndim == 2
-        )
-        if (
-            isinstance(content, Grid)
-            and oblong
-            and looks_like_series(without_serial_names(content))
-        ):
-            names, coords, _ = side_data(of_series["names"], of_series["coords"], None)
-            with naming(path):
-                return as_series(content, names, coords, of_series["time_axis"])
-    return read(path, **options)
+    if not options.get("series"):
+        with contextlib.suppress(LooksLikeSeries):
+            return read(path, **options)
+    keys = ("variable", "names", "coords", "time_axis")
+    return read_series(path, **{key: options.get(key) for key in keys})
 
 
 def side_data(names: Any, coords: Any, distances: Any) -> tuple[Any, Any, Any]:
@@ -144,12 +131,18 @@ def read_matrix(path: PathLike) -> Any:
 
 
 def _content(
-    path: PathLike, kind: Kind | None, variable: str | None, choice: Choice
+    path: PathLike, kind: Kind | None, variable: str | None, align: Align | None, choice: Choice
 ) -> Variable | Grid | Source:
     if kind is not None:
         check_choice("kind", kind, get_args(Kind))
+    if align is not None:
+        check_choice("align", align, get_args(Align))
     content = load(path, arrays.NETWORK, variable=variable, kind=kind, weight=choice.weight)
-    return interpret(content, kind, choice) if isinstance(content, Cells) else content
+    if not isinstance(content, Cells):
+        return content
+    if any(column is not None for column in choice) or is_edge_list(content, kind):
+        return links_in(content, kind, align, choice)
+    return without_link_marks(matrix_in(content), content.title)
 
 
 def _network(
@@ -160,8 +153,6 @@ def _network(
     correlation: Correlation | None,
     n_samples: int | None,
 ) -> Network:
-    if align is not None:
-        check_choice("align", align, get_args(Align))
     if isinstance(content, Variable):
         source = _from_array(content, kind)
     else:

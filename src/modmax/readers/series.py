@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 
 from modmax.errors import InputError
-from modmax.network.grid import Grid, check_names, without_serial_names
+from modmax.network.grid import Grid, check_names, names_nodes, without_serial_names
 from modmax.readers import arrays
 from modmax.readers.arrays import Variable
 from modmax.readers.cells import Cells
 from modmax.readers.files import PathLike, is_path, naming
 from modmax.readers.formats import load
-from modmax.readers.layout import matrix_in
+from modmax.readers.matrices import matrix_in
 from modmax.readers.side import read_coords, read_names
 
 
@@ -53,10 +53,10 @@ def read_series(
             content = Grid(content.array, notes=content.notes)
         if not isinstance(content, Grid) or content.values.ndim != 2:
             raise InputError("A time series is a table of time points × nodes, and this is not.")
-        return as_series(content, names, coords, time_axis)
+        return _as_series(content, names, coords, time_axis)
 
 
-def as_series(grid: Grid, names: Any, coords: Any, time_axis: int | None) -> Any:
+def _as_series(grid: Grid, names: Any, coords: Any, time_axis: int | None) -> Any:
     """A table of numbers as time × nodes."""
     import pandas as pd
 
@@ -91,18 +91,10 @@ def _time_axis(grid: Grid, n_nodes: int | None, given: int | None) -> tuple[int,
         if given not in (0, 1):
             raise InputError(f"time_axis must be 0 (rows) or 1 (columns), not {given!r}.")
         return given, ""
-    in_rows, in_columns = (_names_nodes(names) for names in (grid.rows, grid.columns))
+    in_rows, in_columns = (names_nodes(names) for names in (grid.rows, grid.columns))
     if in_rows != in_columns:
         return int(in_rows), ", as its names show"
     n_rows, n_columns = grid.values.shape
     if n_rows != n_columns and n_nodes in (n_rows, n_columns):
         return int(n_nodes == n_rows), ", which fits the number of nodes"
     return 0, "; if time runs across, set time_axis to 1"
-
-
-def _names_nodes(names: Any) -> bool:
-    """Whether these are names of nodes, and not numbers, clock times or t1, t2, …."""
-    if names is None:
-        return False
-    stems = {str(name).lower().strip("0123456789.,:-+/_ ") for name in names}
-    return not stems <= {"", "t", "e", "s", "tr", "time", "frame", "vol", "volume", "timepoint"}

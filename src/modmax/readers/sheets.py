@@ -18,18 +18,21 @@ def sheet_cells(file: Path, sheet: str | None) -> Cells:
     from python_calamine import CalamineWorkbook
 
     with parsing("a spreadsheet"):
-        if zipfile.is_zipfile(file):
-            _check_extent(file)
+        errors = _inspected(file) if zipfile.is_zipfile(file) else {}
         with CalamineWorkbook.from_path(file) as book:
-            if sheet is not None and sheet not in book.sheet_names:
+            names = book.sheet_names
+            if sheet is not None and sheet not in names:
                 raise InputError(
-                    f"There is no sheet {sheet!r}. "
-                    f"Set variable to one of: {listing(book.sheet_names, 12)}."
+                    f"There is no sheet {sheet!r}. Set variable to one of: {listing(names, 12)}."
                 )
             sheets = {
                 name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                for name in ([sheet] if sheet else book.sheet_names)
+                for name in ([sheet] if sheet else names)
             }
+    for name, table in sheets.items():  # the parser gives an error as a blank, which is no link
+        for row, column in errors.get(f"sheet{names.index(name) + 1}.xml", ()):
+            if row < len(table) and column < len(table[row]) and table[row][column] == "":
+                table[row][column] = "#N/A"
     filled = [name for name, rows in sheets.items() if rows]
     tables = [n for n in filled if len(sheets[n][0]) > 1 and not _ABOUT_THE_DATA.fullmatch(n)]
     if len(tables := tables or filled) > 1:
@@ -47,14 +50,23 @@ def _text(cell: object) -> str:
     return tidy(str(cell)).removesuffix(".0" if isinstance(cell, float) else "")
 
 
-def _check_extent(file: Path) -> None:
-    """One far cell makes the parser allocate the whole rectangle up to it."""
+def _inspected(file: Path) -> dict[str, list[tuple[int, int]]]:
+    """The cells that hold errors, by sheet. Refuses a sheet whose one far cell would fill memory."""
     check_archive(file, factor=10)
+    errors = {}
     with zipfile.ZipFile(file) as archive:
-        for member in archive.namelist():
-            if "worksheets/" in member:
-                cells = re.findall(rb'c r="([A-Z]+)(\d+)"[^>]*(?<!/)>', archive.read(member))
-                letters = max((c for c, _ in cells), key=lambda c: (len(c), c), default=b"")
-                width = sum((c - 64) * 26**k for k, c in enumerate(reversed(letters)))
-                height = max((int(row) for _, row in cells), default=0)
-                _memory.require(100.0 * width * height, f"A sheet of {height:,} × {width:,} cells")
+        for member in filter(lambda name: "worksheets/" in name, archive.namelist()):
+            cells = re.findall(rb'c [^>]*?r="([A-Z]+)(\d+)"([^>]*)(?<!/)>', archive.read(member))
+            width = max(map(_column_number, {letters for letters, _, _ in cells}), default=0)
+            height = max((int(row) for _, row, _ in cells), default=0)
+            _memory.require(100.0 * width * height, f"A sheet of {height:,} × {width:,} cells")
+            errors[Path(member).name] = [
+                (int(row) - 1, _column_number(letters) - 1)
+                for letters, row, details in cells
+                if b't="e"' in details
+            ]
+    return errors
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**k for k, letter in enumerate(reversed(letters)))

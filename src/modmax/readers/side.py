@@ -4,16 +4,15 @@ import re
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from modmax.errors import InputError, listing
 from modmax.network.grid import check_names
 from modmax.readers import arrays
 from modmax.readers.arrays import Variable, Wanted
-from modmax.readers.cells import BLANK, MISSING, NUMBER, WORD, Cells, as_names
+from modmax.readers.cells import BLANK, MISSING, NUMBER, WORD, Cells, as_names, kind_of
 from modmax.readers.files import PathLike, naming, split_variable
 from modmax.readers.formats import load
-from modmax.readers.layout import matrix_in, name_columns
+from modmax.readers.matrices import matrix_in, name_columns
 
 
 def _titles(*patterns: str) -> list[re.Pattern[str]]:
@@ -32,6 +31,8 @@ _MODULE = _titles(
     r"(community|cluster|partition|membership|system|network|group|class)([\W_]?(label|name|id))?",
     r"labels?|ci",
 )
+_LOOKUP = re.compile(r"\d+ +(\S+)( +[-\d. ]+)?|(\S+)( +-?[\d.]+){3}")
+_HEADER = re.compile(r"node|names?|region|(participant|subject)([\W_]?id)?|file", re.IGNORECASE)
 _AXES = [
     _titles(rf"((mni|pos|coord|centroid|center|centre)[\W_]?)?{axis}([\W_]?(mni|mm|coord|\(mm\)))?")
     for axis in "xyz"
@@ -81,7 +82,7 @@ def read_names(path: PathLike) -> list[Any]:
         column = _titled(header, _NODE, among=texts or [0])
         top = int(column is not None or _heads_numbers(cells) or header == ["x"] or header[0] == "")
         names = cells.texts(slice(top, None), (texts or [0])[0] if column is None else column)
-        numbered = [re.fullmatch(r"\d+ +(\S+)( +[-\d. ]+)?|(\S+)( +-?[\d.]+){3}", n) for n in names]
+        numbered = [_LOOKUP.fullmatch(name) for name in names]
         if cells.shape[1] == 1 and all(numbered):  # a lookup table, or names with coordinates
             names = [match[1] or match[3] for match in numbered if match]
         return as_names(names)
@@ -141,13 +142,8 @@ def read_labels(path: PathLike) -> Any:
 
     with naming(path):
         cells = _cells_or_array(path, arrays.LABELS)
-        if (
-            isinstance(cells, Cells)
-            and cells.separator == " "
-            and (cells.kinds[:, :2] == WORD).all(0).any()
-        ):
-            if cells.short_line is not None:  # labels such as "Dorsal attention", one a line
-                cells = _cells_or_array(path, arrays.LABELS, spaces=False)
+        if isinstance(cells, Cells) and cells.separator == " " and cells.short_line:
+            cells = _cells_or_array(path, arrays.LABELS, spaces=False)  # "Dorsal attention"
         if not isinstance(cells, Cells):
             return pd.Series(cells, name="module") if cells.ndim == 1 else pd.DataFrame(cells)
         header = cells.row(0)
@@ -193,7 +189,7 @@ def _partition_columns(cells: Cells, chosen: str | None) -> tuple[int | None, in
 
 def _modules(texts: list[str]) -> list[Any]:
     """Whole numbers if all are, with -1 for a node without a module; else text and None."""
-    absent = {"", "NA", "n/a", "NaN", "nan", "-1"}
+    absent = {text for text in set(texts) if kind_of(text) in (BLANK, MISSING)} | {"-1"}
     try:
         numbers = [-1.0 if text in absent else float(text) for text in texts]
         if all(number.is_integer() and abs(number) < 2**53 for number in numbers):
@@ -207,14 +203,23 @@ def _modules(texts: list[str]) -> list[Any]:
 
 def _cells_or_array(path: PathLike, wanted: Wanted, spaces: bool = True) -> Any:
     content = load(path, wanted, spaces=spaces)
-    if isinstance(content, Variable) and not sparse.issparse(content.array):
-        if content.array.ndim in (1, 2):
-            return np.array(content.array)
-    if not isinstance(content, Cells):
-        raise InputError(
-            f"This is not {wanted.what}. Give a table or an array with a row per node."
-        )
-    return content
+    if isinstance(content, Cells):
+        return _from_header_to_total(content)
+    array = content.array if isinstance(content, Variable) else None
+    if not isinstance(array, np.ndarray) or array.ndim not in (1, 2):
+        raise InputError(f"This is not {wanted.what}. Give a table or array with a row per node.")
+    return np.array(array)
+
+
+def _from_header_to_total(cells: Cells) -> Cells:
+    """Without a title or group names above the header, and without a closing row of totals."""
+    rows = [cells.row(k) for k in range(min(3, cells.shape[0]))]
+    headers = (k for k, row in enumerate(rows) if _HEADER.fullmatch(row[0]))
+    top = next(headers, 0)
+    top = 0 if (cells.kinds[: top + 1] == NUMBER).any() or top == cells.shape[0] - 1 else top
+    end = cells.shape[0]
+    end -= end > top + 2 and cells.shape[1] > 1 and cells.row(end - 1)[0].lower() == "total"
+    return cells.between(top, end)
 
 
 def _titled(header: list[str], titles: list[re.Pattern[str]], among: list[int]) -> int | None:

@@ -1,11 +1,11 @@
 """Networks over the same nodes, from several files or one 3-D array."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from modmax.errors import InputError, counted, listing
-from modmax.network import Stack
+from modmax.network import Network, Stack
 from modmax.readers import arrays
 from modmax.readers.arrays import Variable
 from modmax.readers.files import (
@@ -62,7 +62,8 @@ def read_stack(
     sides = [options.pop(key, None) for key in ("names", "coords", "distances")]
     names, coords, distances = side_data(*sides)
     options |= {"names": names} | ({"coords": coords} if options.get("series") else {})
-    layers, layer_names, origins = [], [], []
+    layers: list[Network] = []
+    layer_names: list[Hashable] = []
     for file, stem in zip(files, _distinct_stems(files), strict=True):
         inner = _stack_in(file, layer_axis, options)
         if inner is None:
@@ -71,7 +72,6 @@ def read_stack(
         else:
             layers += inner.layers
             layer_names += [f"{stem}:{n}" if len(files) > 1 else n for n in inner.layer_names]
-        origins += [file] * (len(layers) - len(origins))
     stack = Stack(layers, layer_names=layer_names)
     if coords is not None or distances is not None:
         first = located(stack[0], coords, distances)
@@ -82,8 +82,8 @@ def read_stack(
         )
     if attributes is None:
         return stack
-    one_each = len(origins) == len(files)
-    table, notes = _joined(attributes, origins if one_each else layer_names, by_order=not one_each)
+    one_each = len(layers) == len(files)
+    table, notes = _joined(attributes, files if one_each else layer_names, by_order=len(files) == 1)
     return stack.replace(given_attributes=table, notes=(*stack.notes, *notes))
 
 

@@ -13,17 +13,15 @@ _MOST_TITLES = 30
 
 
 def is_comment(text: str) -> bool:
-    return text.startswith(("#", "%", "//"))
+    return text.startswith(("#", "%", "//", "```", "sep=")) and kind_of(text) == WORD
 
 
 def trimmed(rows: list[Row], separator: str = "") -> tuple[Cells, list[int]]:
     """The table in these rows, and which of their columns it keeps."""
-    filled = [row for row in rows if any(row.cells)]
-    rows_of_data = [row for row in filled if not is_comment(row.cells[0])]
-    if not rows_of_data:
-        raise InputError("The file is empty: it holds no table.")
     notes: list[str] = []
-    table = _without_comments(filled, rows_of_data, separator, notes)
+    table = _without_comments([row for row in rows if any(row.cells)], separator, notes)
+    if not table:
+        raise InputError("The file is empty: it holds no table.")
     start = _first_of_table(table)
     title = " ".join(cell for row in table[:start] for cell in row.cells if cell)
     if start:
@@ -67,30 +65,35 @@ def _is_wordy(row: Row) -> bool:
     return 2 * sum(kind_of(cell) == WORD for cell in cells) > len(cells)
 
 
-def _without_comments(
-    rows: list[Row], data: list[Row], separator: str, notes: list[str]
-) -> list[Row]:
-    if len(data) == len(rows):
+def _without_comments(rows: list[Row], separator: str, notes: list[str]) -> list[Row]:
+    if not any(is_comment(row.cells[0]) for row in rows):
         return rows
-    width = max(_reach(row) for row in data[-50:])
     # "#5" opens a row of data where it is also the name of a column or of a link's other end.
     named = {cell for row in rows for cell in row.cells[1:] if is_comment(cell)}
     kept = [row for row in rows if not is_comment(row.cells[0]) or row.cells[0] in named]
-    above = [row for row in rows if row.line < kept[0].line]
-    if above and _count(above[-1]) > 1:
-        line, marked = above[-1]
-        cells = [cell.lstrip("#% ") for cell in marked[: _reach(above[-1])]]
-        cells = cells[1:] if separator == " " and not cells[0] else cells
-        each_marked = all(is_comment(cell) for cell in marked[1 : len(cells)])
-        headed = _is_wordy(kept[0]) and not (width <= 3 and known_ends(cells))
-        clear = each_marked or known_ends(cells) or width >= (8 if separator == " " else 4)
-        if len(cells) == width and (marked[0] == "#" != separator != " " or (clear and not headed)):
-            if each_marked and any(cell in named for row in kept for cell in row.cells[:1]):
-                cells = marked
-            kept.insert(0, Row(line, cells))
+    above = [row for row in rows if kept and row.line < kept[0].line]
+    if above and (header := _commented_header(above[-1], kept, separator)):
+        kept.insert(0, Row(above[-1].line, header))
     if len(kept) < len(rows):
         notes.append(f"Skipped {counted(len(rows) - len(kept), 'comment line')}.")
     return kept
+
+
+def _commented_header(row: Row, body: list[Row], separator: str) -> list[str] | None:
+    """The last comment, if it names the columns as AFNI, SNAP and `numpy.savetxt` do."""
+    marked = row.cells[: _reach(row)]
+    cells = [cell.lstrip("#% ") for cell in marked]
+    if separator == " " and not cells[0]:
+        marked, cells = marked[1:], cells[1:]
+    width = max(_reach(other) for other in body[-50:])
+    if len(cells) != width or width < 2 or (_is_wordy(body[0]) and not _is_wordy(body[-1])):
+        return None
+    if all(map(is_comment, marked)):
+        return cells
+    if known_ends(cells):
+        return None if known_ends(body[0].cells) else cells
+    wide = width >= (8 if separator == " " else 4)  # a few words could be any comment
+    return cells if marked[0] == "#" or (wide and _is_wordy(row)) else None
 
 
 def _first_of_table(rows: list[Row]) -> int:
@@ -98,41 +101,36 @@ def _first_of_table(rows: list[Row]) -> int:
     below = rows[len(rows) // 2 :][:50]
     left = min(next(k for k, cell in enumerate(row.cells) if cell) for row in below)
     width = max(_reach(row) for row in below) - left
-    longest = max(len(row.cells) for row in below)
     if width == 1:
         return 0
+    longest = max(len(row.cells) for row in below)
     for place, row in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
-        count, after = _count(row), rows[place + 1]
-        if count <= 60 and known_ends(row.cells) and _reach(row) >= width:
+        if not _is_title(row, rows[place + 1 :], left, width, longest):
             return place
-        opening = next(cell for cell in row.cells if cell)
-        if kind_of(opening) == NUMBER and not _is_wordy(row):
-            return place
-        if count == 1:
-            if width == 2 and _reach(row) == left + 2:
-                return place
-        elif not _is_wordy(row):
-            # "Year,2020" is a title only above a header; else it is the first row of data.
-            headers = (r for r in rows[place + 1 : _MOST_TITLES] if _count(r) > 2 and _is_wordy(r))
-            if (
-                count > 3
-                or count >= width - 1
-                or next(headers, None) is None
-                or _is_wordy(rows[-1])
-            ):
-                return place
-        elif count >= 0.6 * (width - 1) and (
-            _reach(row) <= longest + 1 or not _is_prose(row, after)
-        ):
-            beside_header = _reach(row) < _reach(after) and _is_wordy(after)
-            if not (beside_header and (known_ends(after.cells) or not _is_wordy(rows[-1]))):
-                return place
-    return min(_MOST_TITLES, len(rows) - 1) if len(rows) > 2 and _count(rows[0]) == 1 else 0
+    return len(rows) - 1 if len(rows) == 2 and _count(rows[0]) == 1 else 0
 
 
-def _is_prose(row: Row, after: Row) -> bool:
-    """A line of more words than the table has columns, unless it is a header with extra names."""
-    return _reach(row) == len(row.cells) and len(row.cells) > len(after.cells) + 1
+def _is_title(row: Row, rest: list[Row], left: int, width: int, longest: int) -> bool:
+    count, wordy, after = _count(row), _is_wordy(row), rest[0]
+    if kind_of(next(cell for cell in row.cells if cell)) == NUMBER and not wordy:
+        return False
+    if count == 1:
+        return not (width == 2 and _reach(row) == left + 2)
+    over_names = _is_wordy(rest[-1])
+    if not wordy:  # "Year,2020" is a title only above a header; else it is a row of data
+        headed = any(_count(other) > 2 and _is_wordy(other) for other in rest[:_MOST_TITLES])
+        return count <= 3 and count < width - 1 and headed and not over_names
+    if width < 100 and (_names_ends(row, width) or _names_ends(after, width)):
+        return not _names_ends(row, width)
+    too_long = _reach(row) > longest + 1 and _reach(row) == len(row.cells) > len(after.cells) + 1
+    over_header = _reach(row) < _reach(after) and _is_wordy(after) and not over_names
+    return count < 0.6 * (width - 1) or too_long or over_header
+
+
+def _names_ends(row: Row, width: int) -> bool:
+    """Whether this is the header of a list of links, and not a link from prey to predator."""
+    titled = all(kind_of(cell) != NUMBER for cell in row.cells)
+    return titled and _reach(row) >= width and known_ends(row.cells) is not None
 
 
 def _without_footnotes(rows: list[Row], notes: list[str]) -> list[Row]:
@@ -193,7 +191,7 @@ def _with_missing_nodes(table: list[Row], rows: list[Row]) -> list[Row] | None:
     empty = [row for row in rows if len(row.cells) == width > 2 and not any(row.cells)]
     whole = sorted([*table, *empty]) if empty else []
     body = whole[-width:]
-    if len(whole) not in (width, width + 1):
+    if len(whole) not in (width, width + 1) or all(any(row.cells) for row in body):
         return None
     blank_rows = [not any(row.cells) for row in body]
     blank_columns = [not any(cells) for cells in zip(*(row.cells for row in body), strict=True)]

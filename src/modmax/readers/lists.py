@@ -1,0 +1,148 @@
+"""A table as a list of links."""
+
+import re
+
+import numpy as np
+
+from modmax._types import Align, Array, Kind
+from modmax.errors import InputError
+from modmax.network.columns import Choice, choose_columns, known_ends
+from modmax.network.edges import Edges, describe_columns, from_edges, numbered
+from modmax.network.grid import refuse_two_spellings
+from modmax.network.margins import is_margin
+from modmax.network.sources import Source
+from modmax.readers.cells import BLANK, HEAD, NUMBER, WORD, Cells, as_names
+from modmax.readers.matrices import name_columns
+
+_COLUMN_TITLE = re.compile(
+    r"(.*[\W_])?(species|taxon|node|name|id|gene|protein|region|plant|host|actor|partner)s?"
+    r"[\W_]?[12ab]?",
+    re.IGNORECASE,
+)
+_TYPED_BY_HAND = 10_000  # in longer lists of names, case is meant
+_WHOLE_ID = re.compile(r"-?(0|[1-9]\d{0,14})(\.0*)?|\d(\.\d+)?e\+0\d", re.ASCII)
+
+
+def is_edge_list(cells: Cells, kind: Kind | None) -> bool:
+    n_rows, width = cells.shape
+    if width < 2 or (n_rows == 1 and width > 3):
+        return False
+    header, names = cells.row(0), name_columns(cells)
+    ends = known_ends(header) if width < 200 else None
+    if ends and not set(header[1:]) & set(cells.texts(slice(1, HEAD), 0)):
+        labelled_rows = names == [0] and 0 not in ends[:2]
+        measured = (np.modf(cells.values[1:HEAD, ends[:2]])[0] != 0)[
+            cells.kinds[1:, ends[:2]] == NUMBER
+        ]
+        if not measured.any() and (ends[2] == "arcs" or not labelled_rows):
+            return True
+    if {"x", "y", "z"} <= {name.lower() for name in header} - set(cells.texts(slice(1, HEAD), 0)):
+        raise InputError("This table holds coordinates, not a network. Give it as coords.")
+    if len(names) >= 2:
+        if len(set(header) & set(cells.texts(slice(1, HEAD), names[0]))) > max(2, width / 2):
+            return False
+        others = np.delete(cells.values[1:HEAD], names, axis=1)
+        sparse_counts = others.shape[1] >= 4 and np.mean(np.nan_to_num(others) == 0) > 0.2
+        return not (sparse_counts or (others.shape[1] > 20))
+    top = int((cells.kinds[0] == WORD).any())
+    if names:
+        labels = cells.texts(slice(1, HEAD), names[0])
+        repeated = len(set(labels)) < 0.8 * len(labels) and header[0] != ""
+        return width <= 3 and names[0] < 2 and (repeated or names[0] == 1)
+    if width > 5 or n_rows == top or header[0] == "":
+        return False
+    return _are_links(cells.values[top : top + 5000], kind)
+
+
+def _are_links(values: Array, kind: Kind | None) -> bool:
+    """Whether a few columns of numbers are links. Asks where they could as well be a matrix."""
+    ends, (n_rows, width) = values[:, :2], values.shape
+    if not (np.isfinite(ends).all() and (ends >= 0).all() and (ends % 1 == 0).all()):
+        return False
+    if ends.max() <= 1 or kind == "bipartite":
+        return False
+    if n_rows == width:
+        symmetric = np.array_equal(values, values.T)
+        triangle = not np.tril(values, -1).any()
+        if symmetric or triangle or width > 3 or kind == "directed" or not values.diagonal().any():
+            return False
+    if kind is not None:
+        return True
+    ids = np.unique(ends)
+    distinct = len(np.unique(ends, axis=0)) >= 0.9 * n_rows
+    like_ids = len(ids) >= 0.8 * (np.ptp(ids) + 1) or n_rows >= 200
+    clear = n_rows >= 20 and distinct and like_ids and np.mean(ends[:, 0] == ends[:, 1]) <= 0.2
+    if clear or width > 3:
+        return bool(clear)
+    raise InputError(
+        f"These {width} columns of numbers may be a list of links or a matrix. For links, set kind "
+        'to "undirected" or "directed", or set source to 1 and target to 2; for a matrix, set kind '
+        'to "bipartite".'
+    )
+
+
+def links_in(cells: Cells, kind: Kind | None, align: Align | None, choice: Choice) -> Source:
+    texts = name_columns(cells)
+    top = int(_has_column_titles(cells, texts, choice))
+    header = cells.row(0) if top else [""] * cells.shape[1]
+    body = cells.kinds[top:]
+    numbers = [k for k in range(len(header)) if k not in texts and (body[:, k] == NUMBER).any()]
+    if len(texts) > 2 and top:  # a column that never changes names the site or the study
+        varying = [k for k in texts if len(set(cells.texts(slice(top, HEAD), k))) > 1]
+        texts = varying if len(varying) >= 2 else texts
+    columns = choose_columns(header, texts, numbers, choice)
+    notes = [*cells.notes, describe_columns(header, columns)]
+    end = cells.shape[0]
+    last = cells.row(end - 1)
+    if is_margin(last[0]) and not (last[columns.source] and last[columns.target]):
+        notes.append(f"Left out as a total: line {cells.line(end - 1)}.")
+        end -= 1
+    weights = None
+    if columns.weight is not None:
+        values, blank = cells.numbers(top, slice(columns.weight, columns.weight + 1))
+        if blank is not None and cells.short_line is not None:
+            raise InputError(f"Line {cells.short_line} has no weight. Add one (0 means no link).")
+        weights = (values if blank is None else np.where(blank, 0, values))[: end - top, 0]
+    if kind is None and "Type" in header:  # as Gephi writes it
+        undirected = set(cells.texts(slice(top, HEAD), header.index("Type"))) == {"Undirected"}
+        kind = "undirected" if undirected else None
+    edges = _edges(cells, slice(top, end), (columns.source, columns.target), weights)
+    if align is None and isinstance(edges.names[0], str) and len(edges.names) < _TYPED_BY_HAND:
+        refuse_two_spellings(edges.names)
+    return from_edges(edges, kind, columns.relation, notes)
+
+
+def _has_column_titles(cells: Cells, texts: list[int], choice: Choice) -> bool:
+    first = cells.row(0)
+    if known_ends(first) or any(
+        isinstance(c, str) and c in first and not c.isdigit() for c in choice
+    ):
+        return True
+    if cells.shape[0] == 1:
+        return False
+    over_numbers = (cells.kinds[0] == WORD) & (cells.kinds[1] == NUMBER)
+    if np.delete(over_numbers, texts).any():
+        return True
+    seen_again = np.isin(cells.codes[0, texts], cells.codes[1:, texts]).any()
+    return not seen_again and any(_COLUMN_TITLE.fullmatch(first[k]) for k in texts)
+
+
+def _edges(cells: Cells, rows: slice, ends: tuple[int, int], weights: Array | None) -> Edges:
+    codes = [cells.codes[rows, column] for column in ends]
+    used = np.zeros(len(cells.words), bool)
+    for column in codes:
+        used[column[column != 0]] = True
+    for code in np.flatnonzero(used & (cells.word_kinds == BLANK)).tolist():
+        line = cells.line(rows.start + int(np.argmax((codes[0] == code) | (codes[1] == code))))
+        raise InputError(f"Line {line} lacks an end of its link. Fill it in or remove it.")
+    words = [cells.words[code] for code in np.flatnonzero(used).tolist()]
+    if all(map(_WHOLE_ID.fullmatch, words)):
+        values = [cells.values[rows, column] for column in ends]
+        with np.errstate(invalid="ignore"):
+            ids = [column.astype(np.int64) for column in values]
+        if all(map(np.array_equal, ids, values)):
+            return numbered(ids[0], ids[1], weights)
+    if not (codes[0].all() and codes[1].all()):  # scanned numbers among the names
+        sources, targets = (np.array(cells.texts(rows, column), object) for column in ends)
+        return numbered(sources, targets, weights)
+    return numbered(codes[0], codes[1], weights)._replace(names=as_names(words))
