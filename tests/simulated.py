@@ -51,3 +51,10 @@ def in_layout(net, layout):
     forced = net.replace()
     vars(forced)["links"] = getattr(net.links, f"as_{layout}")()
     return forced
+
+
+def noisy_cohort(n_subjects, n_nodes, raised=0, size=2.0, seed=0):
+    """Symmetric unit noise. In the first `raised` subjects, links among nodes 0-4 gain `size`."""
+    weights = np.random.default_rng(seed).normal(size=(n_subjects, n_nodes, n_nodes))
+    weights[:raised, :5, :5] += size
+    return np.triu(weights, 1) + np.triu(weights, 1).transpose(0, 2, 1)

@@ -26,12 +26,15 @@ class Batch:
 
     def weights(self, design: Design) -> tuple[Array, Array]:
         """`Design.rows` and `Design.weights` for each member; flips share one row of the latter."""
-        members = self.members if self.members.ndim == 2 else self._drawn(design)
+        members = self.arranged(design)
         if self.flipping:
             return design.rows * members[:, None], design.weights[None]
         return design.rows[:, members].transpose(1, 0, 2), design.weights[members]
 
-    def _drawn(self, design: Design) -> Array:
+    def arranged(self, design: Design) -> Array:
+        """Members × subjects: a sign, or the row of the design that the subject takes."""
+        if self.members.ndim == 2:
+            return self.members
         n = len(design.effect)
         keys = np.array([spawn(seed, n) for seed in self.members]) / 2.0**64
         if self.flipping or design.strata is None:

@@ -138,7 +138,7 @@ class Contrast:
         nodes = pd.Index(self.names, name="node", tupleize_cols=False)
         tables = {
             "modules": _spelt_out(self.modules),
-            "top": self.modules.head(max(_SHOWN, len(self.significant))).drop(columns="nodes"),
+            "top": _spelt_out(self.modules.head(max(_SHOWN, len(self.significant)))),
             "labels": pd.DataFrame(self.labels.T, nodes, list(self.directions)),
         }
         if self.null_distribution is not None:
@@ -147,7 +147,6 @@ class Contrast:
             tables["null_distribution"] = scores.rename_axis("rank")
         if self.nbs is not None:
             tables["nbs"] = _spelt_out(self.nbs)
-            tables["top_nbs"] = self.nbs.groupby("threshold").head(3).drop(columns="nodes")
         return tables
 
     def __repr__(self) -> str:
@@ -161,4 +160,6 @@ class Contrast:
 
 
 def _spelt_out(table: Any) -> Any:
-    return table.assign(nodes=["; ".join(map(str, nodes)) for nodes in table["nodes"]])
+    """With each list of nodes as text, in the last column."""
+    texts = ["; ".join(map(str, nodes)) for nodes in table["nodes"]]
+    return table.drop(columns="nodes").assign(nodes=texts)

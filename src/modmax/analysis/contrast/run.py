@@ -92,9 +92,10 @@ def tested(
         "pvalue": float(resampling.pvalues(observed[GLOBAL], null[:, GLOBAL])),
     }
     columns = ["global", *(f"module {row}" for row in table.index)]
-    if len(null) < 19:
+    if _least_pvalue(schemes, design) > 0.05:
         subjects.notes.append(
-            f"With {len(null) + 1} arrangements, no p-value can be as low as 0.05."
+            f"With so few {'subjects' if schemes[-1].exact else 'resamples'}, no p-value can be as "
+            "low as 0.05."
         )
     return _result(
         subjects,
@@ -112,6 +113,15 @@ def tested(
         exchangeable=settings.exchangeable,
         exact=schemes[0].exact,
         **details,
+    )
+
+
+def _least_pvalue(schemes: list[resampling.Resamples], design: Design) -> float:
+    """Among all arrangements is the mirror image of the observed one, if there is one; it ties."""
+    balanced = np.allclose(np.sort(design.rows[0]), np.sort(-design.rows[0]), atol=0)
+    return max(
+        (1 + (scheme.exact and (scheme.whole.flipping or balanced))) / (1 + len(scheme))
+        for scheme in schemes
     )
 
 

@@ -127,7 +127,7 @@ def contrast(
         else:
             options |= {"paired": bool(paired_by), "groups": list(stacks)}
             result = mm.contrast(*stacks.values(), **options, **repeat)
-    output.emit(result, inputs, show=["top", *["top_nbs"] * bool(nbs)])
+    output.emit(result, inputs, show=["top", "nbs"] if nbs else ["top"])
 
 
 def _names(given: list[str] | None) -> list[str]:

@@ -1,0 +1,125 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import modmax as mm
+
+from simulated import noisy_cohort, series
+
+COHORT = noisy_cohort(16, 10, raised=8)
+QUICK = ("--n-resamples", 99, "--jobs", 1, "--json")
+
+
+@pytest.fixture
+def table(tmp_path):
+    for number, weights in enumerate(COHORT, 1):
+        np.save(tmp_path / f"sub-{number}_fc", weights)
+    ids = [f"sub-{number}" for number in range(1, 17)]
+    age = np.random.default_rng(0).permutation(16) + 1
+    return pd.DataFrame({"age": age, "participant_id": ids, "arm": np.repeat(["drug", "sham"], 8)})
+
+
+@pytest.fixture
+def run(cli, tmp_path):
+    def invoke(table, *options):
+        table.to_csv(tmp_path / "participants.tsv", sep="\t", index=False)
+        outcome = cli("contrast", tmp_path / "participants.tsv", tmp_path, *options, *QUICK)
+        return json.loads(outcome.out) if outcome.status == 0 else outcome.err
+
+    return invoke
+
+
+def test_subjects_are_matched_by_id_in_any_order(table, run):
+    summary = run(table.sample(frac=1, random_state=0), "--group", "arm", "--covariates", "age")
+    expected = mm.contrast(COHORT[:8], COHORT[8:], covariates=table["age"], n_resamples=9, rng=0)
+    assert summary["modules"][0]["direction"] == "drug > sham"
+    assert summary["modules"][0]["score"] == pytest.approx(expected.modules["score"][0], rel=1e-4)
+    assert summary == run(table, "--group", "arm", "--covariates", "age")
+
+
+def test_a_variable_is_tested(table, run):
+    summary = run(table.assign(dose=np.arange(16) // 8), "--variable", "dose", "--nbs", 3)
+    assert summary["design"] == "association"
+    assert summary["modules"][0]["direction"] == summary["nbs"][0]["direction"] == "negative"
+
+
+def test_two_of_several_groups_are_chosen_and_ordered(table, run):
+    table["arm"] = np.repeat([1, 2, 3], [8, 6, 2])
+    assert "3 values (1, 2, 3)" in run(table, "--group", "arm")
+    assert run(table, "--group", "arm", "--groups", 2, 1)["n_subjects"] == {"2": 6, "1": 8}
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "named"),
+    [
+        ("participant_id", "sub-99", "file for sub-99"),
+        ("age", None, "age for sub-3"),
+        ("arm", None, "arm for sub-3"),
+    ],
+)
+def test_incomplete_rows_are_named_and_dropped_only_on_request(table, run, column, value, named):
+    table[column] = table[column].mask(table.index == 2, value)
+    options = ("--group", "arm", "--covariates", "age")
+    assert named in run(table, *options)
+    summary = run(table, *options, "--drop-incomplete")
+    assert summary["n_subjects"] == {"drug": 7, "sham": 8}
+    assert any(named in note for note in summary["notes"])
+
+
+def test_a_file_without_a_row_is_named(table, run):
+    assert any("sub-1_fc.npy" in note for note in run(table[1:], "--group", "arm")["notes"])
+
+
+def test_conditions_are_paired_by_subject(run, tmp_path):
+    rows = [(f"s{k}", state) for state in ("task", "rest") for k in range(8)]
+    for (subject, state), weights in zip(rows, COHORT, strict=True):
+        np.save(tmp_path / f"{subject}_{state}", weights)
+    table = pd.DataFrame(rows, columns=["subject", "state"]).sample(frac=1, random_state=0)
+    options = ("--group", "state", "--paired-by", "subject")
+    summary, expected = run(table, *options), mm.contrast(COHORT[8:], COHORT[:8], paired=True)
+    assert summary["modules"][0]["direction"] == "rest < task"
+    assert summary["modules"][0]["score"] == pytest.approx(expected.modules["score"][0], rel=1e-4)
+    assert "only one state for s0" in run(table.drop(index=0), *options)
+    assert run(table.drop(index=0), *options, "--drop-incomplete")["n_subjects"]["rest"] == 7
+
+
+def test_series_are_correlated_and_a_constant_region_is_named(run, tmp_path):
+    for k in range(10):
+        frame = pd.DataFrame(series(np.arange(6) % 2, 50, seed=k), columns=list("abcdez"))
+        frame.assign(z=frame["z"] * (k != 3)).to_csv(tmp_path / f"p{k}.csv", index=False)
+    table = pd.DataFrame({"id": [f"p{k}" for k in range(10)], "arm": list("ab" * 5)})
+    notes = run(table, "--group", "arm")["notes"]
+    assert any("everyone: z" in note and "p3" in note for note in notes)
+    assert any("Fisher" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda t: t, (), "--group or --variable"),
+        (lambda t: t, ("--group", "arms"), "Did you mean 'arm'"),
+        (lambda t: t, ("--group", "arm", "--variable", "age"), "either"),
+        (lambda t: t.drop(columns="participant_id"), ("--group", "arm"), "never matched by"),
+        (lambda t: pd.concat([t, t[:1]]), ("--variable", "age"), "Several rows fit sub-1_"),
+        (lambda t: t.assign(site=t["arm"]), ("--group", "arm", "--strata", "site"), "collinear"),
+    ],
+)
+def test_a_bad_design_is_named(table, run, change, options, message):
+    assert message in run(change(table), *options)
+
+
+def test_two_matrices_are_not_tested(table, cli, tmp_path):
+    outcome = cli("contrast", tmp_path / "sub-1_fc.npy", tmp_path / "sub-9_fc.npy")
+    assert "No test is possible" in outcome.out
+    assert "sub-1_fc > sub-9_fc" in outcome.out
+
+
+def test_abide_runs_with_motion_and_age(cli, data):
+    folder = data / "brain/abide"
+    options = ("--group", "group", "--covariates", "motion,age", *QUICK)
+    summary = json.loads(cli("contrast", folder / "participants.tsv", folder, *options).out)
+    assert summary["n_subjects"] == {"autism": 22, "control": 25}
+    assert summary["covariates"] == ["motion", "age"]
+    assert any("2 nodes left out" in note and "0050257" in note for note in summary["notes"])
