@@ -115,6 +115,7 @@ class Workers:
         from rich.progress import Progress
 
         with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            bar.console.show_cursor()  # or a killed process would leave it hidden
             line = bar.add_task(label, total=total)
             yield lambda: bar.advance(line)
 

@@ -31,17 +31,22 @@ cli.main()
 """
 
 
+def stopped(process, number, stream="stdout", cue="working"):
+    """The status and standard error of a process that gets a signal after its first line."""
+    try:
+        assert cue in getattr(process, stream).readline()
+        process.send_signal(number)
+        err = process.communicate(timeout=60)[1]
+        return process.returncode, err
+    finally:
+        process.kill()
+
+
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_ends_an_endless_kernel_and_leaves_no_draft(number, status, tmp_path):
     (tmp_path / "page.html").write_text("old")
     process = python(ENDLESS, tmp_path / "page.html")
-    try:
-        assert process.stdout.readline() == "working\n"
-        process.send_signal(number)
-        assert process.communicate(timeout=60) == ("", "modmax: Interrupted.\n")
-    finally:
-        process.kill()
-    assert process.returncode == status
+    assert stopped(process, number) == (status, "modmax: Interrupted.\n")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
@@ -53,10 +58,19 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 main()
 """
     process = python(code, "demo", tmp_path / "demo", "--json", NUMBA_CACHE_DIR=tmp_path / "cache")
-    try:
-        assert "one-time step" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
-        assert process.communicate(timeout=60) == ("", "modmax: Interrupted.\n")
-    finally:
-        process.kill()
-    assert process.returncode == 130
+    outcome = stopped(process, signal.SIGINT, "stderr", "one-time step")
+    assert outcome == (130, "modmax: Interrupted.\n")
+
+
+def test_ctrl_c_ends_compare_although_the_gil_is_held():
+    code = """
+import itertools, signal
+from modmax import cli
+def command(_):
+    print("working", flush=True)
+    sum(itertools.repeat(0))
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.run = command
+cli.main()
+"""
+    assert stopped(python(code, "compare"), signal.SIGINT) == (-signal.SIGINT, "")

@@ -13,7 +13,9 @@ import threading
 from collections.abc import Sequence
 from types import FrameType
 
-_SHOW_CURSOR = b"\x1b[?25h\n"  # a progress bar hides it
+# igraph holds the GIL for minutes, during which no Python handler runs. The system's does, and a
+# shell reports the same status for it.
+_HOLDING_THE_GIL = ("compare",)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -25,9 +27,10 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     """Work in a second thread: Python handles signals only in the first, and not in a kernel."""
+    handler = signal.SIG_DFL if "".join(sys.argv[1:2]) in _HOLDING_THE_GIL else _stop
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _stop)
+            signal.signal(number, handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status: list[int] = []
@@ -45,5 +48,5 @@ def _stop(number: int, _: FrameType | None) -> None:
     with contextlib.suppress(KeyError, AttributeError):  # not imported, so nothing is drafted
         sys.modules["modmax.storage.atomic"].abandon_drafts()
     with contextlib.suppress(OSError):
-        os.write(2, _SHOW_CURSOR * os.isatty(2) + b"modmax: Interrupted.\n")
+        os.write(2, b"\n" * os.isatty(2) + b"modmax: Interrupted.\n")
     os._exit(128 + number)

@@ -54,5 +54,5 @@ def _array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
         shape, _, dtype = npy.read_array_header_1_0(file)
         if math.prod(shape) * dtype.itemsize != member.file_size - file.tell():
             raise ValueError(f"{member.filename} declares a shape of {shape} that it does not hold")
-        file.seek(0)
+    with archive.open(member) as file:
         return npy.read_array(file, allow_pickle=False)
