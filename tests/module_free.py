@@ -57,6 +57,12 @@ def signed_weights_by_node(rng, activity):
     return signed_lognormal_weights(rng, activity) * activity
 
 
+def signed_weights_against_degree(rng, activity):
+    """Nodes with many links have light ones."""
+    signs = rng.choice([1, -1], activity.shape, p=[0.9, 0.1])
+    return uneven_degrees(rng, activity) * signs * rng.lognormal(0, 0.3, activity.shape) / activity
+
+
 def complete_signed(rng, activity):
     return activity * rng.normal(0.3, 1, activity.shape)
 
@@ -72,6 +78,7 @@ GENERATORS = (
     random_signs,
     signed_lognormal_weights,
     signed_weights_by_node,
+    signed_weights_against_degree,
     complete_signed,
 )
 

@@ -123,12 +123,18 @@ def records(table: Any) -> list[dict[str, Any]]:
     return list(table.astype(object).where(table.notna(), None).to_dict("records"))
 
 
+def reason(member: Member, error: InputError) -> str:
+    """What went wrong, without the path that the row already stands for."""
+    path = f"{member.source}: " if isinstance(member.source, Path) else ""
+    return str(error).removeprefix(path)
+
+
 def failure_note(errors: Any) -> tuple[str, ...]:
     """A note on the networks that failed, from each network's error or an empty text."""
     failed = errors[errors != ""]
     if not len(failed):
         return ()
-    reasons = listing((f"{name} ({reason.rstrip('.')})" for name, reason in failed.items()), 3)
+    reasons = listing((f"{name} ({why.rstrip('.')})" for name, why in failed.items()), 3)
     return (f"{counted(len(failed), 'network')} could not be analysed: {reasons}.",)
 
 
@@ -141,5 +147,5 @@ def pearson(first: Any, second: Any) -> tuple[float, float, int]:
     n = pairs.shape[1]
     if n < 3 or np.ptp(pairs, axis=1).min() < 1e-12:
         return np.nan, np.nan, n
-    r = float(np.corrcoef(pairs)[0, 1])
+    r = float(np.asarray(np.corrcoef(pairs))[0, 1])
     return r, float(betainc(n / 2 - 1, 0.5, 1 - r * r)), n

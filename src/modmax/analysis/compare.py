@@ -16,6 +16,7 @@ from modmax.analysis.collection import (
     gather,
     is_collection,
     pearson,
+    reason,
 )
 from modmax.analysis.comparison import Comparison, MethodSurvey, Score
 from modmax.analysis.maximize import as_labels
@@ -227,7 +228,7 @@ def _rows_of(contest: _Contest, member: Member) -> tuple[tuple[Any, ...], list[d
         net = member.load(contest.reading)
         rows = _ranked(_partitions(contest, contest.matrix(net), SERIAL), contest.rank_by)
     except InputError as error:
-        return ("", None, str(error)), []
+        return ("", None, reason(member, error)), []
     return (net.kind, net.n_nodes, ""), [row | {"network": member.name} for row in rows]
 
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from modmax import search
 from modmax._jit import inner, kernel
 from modmax._random import below, shuffle
-from modmax._types import Array, Effort
+from modmax._types import Array, Effort, Index
 from modmax.errors import InputError
 from modmax.matrix import ModularityMatrix
 
@@ -138,7 +138,7 @@ def _propagate(starts: Array, targets: Array, weights: Array, state: Array) -> A
 
 @inner
 def _leading(
-    node: int, neighbours: Array, weights: Array, labels: Array, totals: Array, state: Array
+    node: Index, neighbours: Array, weights: Array, labels: Array, totals: Array, state: Array
 ) -> int:
     lead = 0.0
     for k in range(len(neighbours)):

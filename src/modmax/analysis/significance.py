@@ -170,7 +170,7 @@ def significance(
         A `Network`, or anything that makes one.
     against
         What draws the random networks: a name, an `mm.nulls` object, or a function `(net, rng)`.
-        By default "degree" for binary and signed networks, "strength" for weighted ones, and
+        By default "degree" where every weight is 1 or -1, "strength" for other weights, and
         "one-factor" for correlation matrices.
     null, gamma, effort
         As for `maximize`. They define Q, for the network and for each draw.
@@ -249,7 +249,9 @@ def fitted_against(against: Any, net: Network) -> Null:
     if against is None and net.correlation:
         against = "one-factor"
     elif against is None:
-        against = "degree" if net.signed or net.binary else "strength"
+        # Shuffled weights lose their tie to the nodes, and that alone moves Q, with signs too.
+        unsigned = net.replace(weights=abs(net.weights)) if net.signed else net
+        against = "degree" if unsigned.binary else "strength"
     null = as_null(against)
     null.check(net)
     return null.fit(net)

@@ -8,9 +8,7 @@ from typing import Any
 
 from modmax._parallel import SERIAL, Workers
 from modmax._types import Effort
-from modmax.analysis.collection import (
-    Member,
-)
+from modmax.analysis.collection import Member, reason
 from modmax.analysis.journal import Journal, Row
 from modmax.analysis.significance import (
     COLUMNS,
@@ -59,7 +57,7 @@ class Study:
                 return None
             observed = trial.observe(self.seed)
         except InputError as error:
-            return {"error": str(error)}
+            return {"error": reason(member, error)}
         row = _described(trial, observed)
         try:
             return row | self._tested(trial, observed, workers or SERIAL)

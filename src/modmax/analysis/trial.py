@@ -1,7 +1,7 @@
 """A network and its random draws, searched and scored by one and the same path."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self, get_args
 
@@ -15,13 +15,13 @@ from modmax.matrix import ModularityMatrix, modularity_matrix, of_draws
 from modmax.modules import Modules
 from modmax.network import Links, Network, SparseLinks
 from modmax.nulls import Null, as_null, default_null
-from modmax.nulls.base import Sampler
+from modmax.nulls.base import PortableSampler
 from modmax.nulls.configuration import Factored, Signed
 from modmax.nulls.custom import Given
 
 # Work is counted in entries of B read by one descent, some tens of nanoseconds each.
 _DESCENTS = {"quick": 1, "standard": 20, "thorough": 1000}
-_ANNEALING = 100  # fitting a draw's weights, beside rewiring it
+_ANNEALING = 100  # for each link, to fit a draw's weights
 _BATCH_WORK = 4e6  # well under a second
 _BATCH_ENTRIES = 120_000  # a batch stays in the processor's cache from one step to the next
 
@@ -100,7 +100,7 @@ class Trial:
     def work(self) -> float:
         """A rough measure of what it takes to draw and search one network."""
         refitting = 0 if isinstance(self.null, Factored) else self.null.n_mean_draws
-        drawing = 0 if self.net.binary else _ANNEALING * self.net.n_links
+        drawing = 0 if self.net.binary else _ANNEALING * max(self.net.n_links, 400)
         return self.entries * (_DESCENTS[self.effort] + refitting) + drawing
 
     def is_short(self, count: int) -> bool:
@@ -116,8 +116,8 @@ class Trial:
         size = int(min(_BATCH_WORK / self.work, _BATCH_ENTRIES / self.entries))
         n_batches = -(-count // max(size, 1))
         even = batches(seeds, -(-count // n_batches))
-        draws = _Draws(self, null, null.sampler(self.net))
-        parts, misses = zip(*workers.map(_run_batch, draws, even, "Random networks"), strict=True)
+        shared = self, PortableSampler(null, self.net)
+        parts, misses = zip(*workers.map(_run_batch, shared, even, "Random networks"), strict=True)
         drawn = Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
         notes = _miss_note(null, misses, [len(batch) for batch in even])
         if empty := int(np.isnan(drawn.qr_prime).sum()):
@@ -135,25 +135,12 @@ def _miss_note(null: Null, misses: Sequence[dict[str, float]], sizes: list[int])
     return (f"On average, the {null.label} null's draws have {', '.join(values)}.",)
 
 
-@dataclass(frozen=True, eq=False)
-class _Draws:
-    trial: Trial
-    null: Null
-    sample: Sampler = field(repr=False)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A sampler is a closure, so another process makes its own."""
-        return _remade, (self.trial, self.null)
-
-
-def _remade(trial: Trial, null: Null) -> _Draws:
-    return _Draws(trial, null, null.sampler(trial.net))
-
-
-def _run_batch(draws: _Draws, seeds: Array) -> tuple[Outcomes, dict[str, float]]:
-    drawing, searching = seeds.T.copy()
-    links = draws.sample(drawing)
-    matrix, labels = draws.trial.search(links, searching)
+def _run_batch(
+    shared: tuple[Trial, PortableSampler], seeds: Array
+) -> tuple[Outcomes, dict[str, float]]:
+    (trial, sample), (drawing, searching) = shared, seeds.T.copy()
+    links = sample(drawing)
+    matrix, labels = trial.search(links, searching)
     scores = matrix.scores(labels)
     outcomes = Outcomes(scores.q, scores.qr_prime, labels.max(axis=1) + 1)
-    return outcomes, draws.null.diagnostics(draws.trial.net, links)
+    return outcomes, sample.null.diagnostics(trial.net, links)

@@ -15,7 +15,7 @@ class Testing:
         str | None,
         Parameter(
             help="The null that draws the random networks, with any parameters. By default degree "
-            "for binary and signed networks, strength for weighted ones, and one-factor for "
+            "where every weight is 1 or -1, strength for other weights, and one-factor for "
             "correlation matrices."
         ),
     ] = None

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import modmax as mm
 from modmax.cli.options import EffortOption, GammaOption, NullOption, Running, parse_null
@@ -48,6 +48,7 @@ def compare(
     stems = [stem_of(path) for path in partitions]
     names = stems if len(set(stems)) == len(stems) else map(str, partitions)
     several = files != paths[:1]
+    options: dict[str, Any] = reading.library_options() | {"binary": reading.binary}
     with running.repeating() as repeat:
         result = mm.compare(
             files if several else reading.network(files[0]),
@@ -58,7 +59,7 @@ def compare(
             null=parse_null(null),
             gamma=gamma,
             effort=effort,
-            **(reading.library_options() | {"binary": reading.binary} if several else {}),
+            **(options if several else {}),
             **repeat,
         )
     output.emit(result, inputs, show=["methods"] if several else ["methods", "agreement"])
