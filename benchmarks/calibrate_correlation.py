@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 import modmax as mm
 
-# p ≤ 0.05 then means that the observed value is the largest of 20, which has a chance of exactly 5%.
+# p ≤ 0.05 then means that the observed value is the largest of 20, a chance of exactly 5%.
 DRAWS = 19
 
 

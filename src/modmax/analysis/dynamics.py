@@ -22,6 +22,7 @@ from modmax.network.series import Windows, recut
 from modmax.network.surrogates import Stationary
 
 _BATCH_CELLS = 2**19  # of all the surrogates in one task
+_MOST_IN_ALLEGIANCE = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +35,8 @@ class Dynamics:
         The best of the runs.
     nodes, layers, allegiance
         The tables of `flexibility` and `allegiance`, over all runs. After a test, `nodes` also
-        has `null_mean`, `pvalue`, and `pvalue_corrected` for the number of nodes.
+        has `null_mean`, `pvalue`, and `pvalue_corrected` for the number of nodes. Above 2,000
+        nodes, `allegiance` is None.
     null_distribution
         The mean flexibility of each surrogate.
     pvalue
@@ -91,8 +93,9 @@ class Dynamics:
             f"{'' if self.significant else 'not '}significantly {side} (p = {self.pvalue:.3g})."
         )
         found = self.nodes.index[self.nodes["pvalue_corrected"] <= self.alpha]
-        nodes = f"node {listing(found)}" if len(found) else "no node"
-        return f"{text} After correction for their number, it is {side} in {nodes}."
+        if not len(found):
+            return f"{text} No single node is significant after correction for their number."
+        return f"{text} Significant after correction for their number: node {listing(found)}."
 
     def to_frame(self) -> Any:
         return self.nodes
@@ -103,13 +106,17 @@ class Dynamics:
         if self.pvalue is not None:
             names += ["pvalue", "significant", "alternative", "alpha"]
         own = {name: getattr(self, name) for name in names}
+        nodes = self.nodes.reset_index().astype(object)
+        own["nodes"] = nodes.where(nodes.notna(), None).to_dict("list")
         return self.modules.to_dict() | own | {"notes": list(self.notes)}
 
     def tables(self) -> dict[str, Any]:
         """Every table of this result, by file name."""
         import pandas as pd
 
-        tables = {"flexibility": self.nodes, "layers": self.layers, "allegiance": self.allegiance}
+        tables = {"flexibility": self.nodes, "layers": self.layers}
+        if self.allegiance is not None:
+            tables["allegiance"] = self.allegiance
         if self.pvalue is not None:
             drawn = pd.DataFrame({"flexibility": self.null_distribution})
             tables["null_distribution"] = drawn.rename_axis("surrogate")
@@ -144,7 +151,7 @@ def dynamics(
     """Find a stack's modules and their flexibility, and test it against stationary series.
 
     A surrogate gives every node the same random phases, so it keeps the series' spectra and
-    correlations and loses any change over time. It gets the same windows and the same search.
+    correlations and loses any change in them. It gets the same windows and the same search.
 
     Parameters
     ----------
@@ -193,7 +200,8 @@ def dynamics(
         nodes = nodes.join(_node_tests(values, nodes.index, alternative))
     if not found.matrix.layer_weights.any():
         notes += ("The layers are not coupled, so a change of label between them means nothing.",)
-    layers, shares = flexibility(found, pairs=chosen, per="layer"), allegiance(found)
+    layers = flexibility(found, pairs=chosen, per="layer")
+    shares = allegiance(found) if stack.n_nodes <= _MOST_IN_ALLEGIANCE else None
     return Dynamics(
         best, nodes, layers, shares, drawn, pvalue, alternative, alpha, runs, seed, notes
     )

@@ -188,6 +188,6 @@ def _system_codes(systems: Any, stack: Stack) -> Array:
         raise InputError(f"systems must name one system for each of the {stack.n_nodes} nodes.")
     codes: Array = pd.factorize(values)[0]
     if codes.min() < 0:
-        unknown = (stack.names[node] for node in np.flatnonzero(codes < 0))
+        unknown = (stack.names[node] for node in np.flatnonzero(codes < 0).tolist())
         raise InputError(f"No system is given for {listing(unknown)}.")
     return codes

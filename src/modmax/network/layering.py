@@ -59,7 +59,8 @@ def rescale(stack: Any, *, by: Literal["mean", "total"] = "mean") -> Stack:
     array([1., 1.])
     """
     check_choice("by", by, ("mean", "total"))
-    stack = stack if isinstance(stack, Stack) else Stack(stack)
+    if not isinstance(stack, Stack):
+        return rescale(Stack(stack), by=by)
     totals = np.array([abs(net.weights).sum(dtype=np.float64) for net in stack])
     cells = np.array([(net.weights != 0).sum() for net in stack], np.float64)
     if by == "total":
@@ -90,7 +91,7 @@ def _row_correlations(net: Network, self_connections: bool) -> Network:
     if len(lost := np.flatnonzero(missing & ~net.missing)):
         notes.append(
             "A constant row has no correlation, and is left out with label -1: "
-            f"node {listing(net.names[i] for i in lost)}."
+            f"node {listing(net.names[i] for i in lost.tolist())}."
         )
     # No series lies behind these weights, so the nulls that simulate one do not apply.
     return net.replace(

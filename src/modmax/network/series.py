@@ -272,7 +272,7 @@ def _check_usable(weights: Array, constant: Array, fisher: bool, names: Sequence
         raise InputError("Fewer than two nodes vary over time, so there is nothing to correlate.")
     if fisher and max(weights.max(), -weights.min()) >= np.arctanh(BELOW_ONE) - 1e-3:
         cell = weights.argmax() if weights.max() >= -weights.min() else weights.argmin()
-        _, first, second = np.unravel_index(cell, weights.shape)
+        _, first, second = map(int, np.unravel_index(cell, weights.shape))
         raise InputError(
             f"Nodes {names[first]} and {names[second]} are perfectly correlated, so Fisher's z is "
             "infinite. Remove one of them, take longer windows, or leave fisher off."
@@ -286,7 +286,7 @@ def _constant_notes(constant: Array, names: Sequence[Hashable]) -> list[str]:
         "Constant within some windows, and left out there": constant.any(axis=0) & ~always,
     }
     return [
-        f"{text}: node {listing(names[i] for i in np.flatnonzero(nodes))}."
+        f"{text}: node {listing(names[i] for i in np.flatnonzero(nodes).tolist())}."
         for text, nodes in cases.items()
         if nodes.any()
     ]

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 import modmax as mm
+from modmax.cli.couplings import coupling_file, parse_coupling
 from modmax.cli.options import EffortOption, NullOption, Running, parse_null
 from modmax.cli.output import Output
 from modmax.cli.reading import Reading
-from modmax.errors import InputError, check_choice
+from modmax.errors import InputError
 
 _LAYERS, _MODEL = Parameter(group="Layers"), Parameter(group="Model")
 _MEASURES = Parameter(group="Flexibility")
-_PATTERNS = ("ordinal", "categorical")
 
 
 def layers(
@@ -83,8 +83,7 @@ def layers(
     """
     from modmax.readers import file_of, network_files, read_labels
 
-    matrix = Path(coupling) if coupling and Path(coupling).is_file() else None
-    named = [*network_files(files), *filter(None, (attributes, systems, matrix))]
+    named = [*network_files(files), *filter(None, (attributes, systems, coupling_file(coupling)))]
     inputs = [*map(file_of, named), *reading.side_files()]
     output.check(inputs)
     if length is not None:
@@ -103,7 +102,7 @@ def layers(
     with running.repeating() as repeat:
         result = mm.dynamics(
             mm.rescale(stack) if rescale else stack,
-            coupling=_coupling(coupling, matrix).with_omega(omega),
+            coupling=parse_coupling(coupling).with_omega(omega),
             null=parse_null(null),
             gamma=_gamma(gamma, stack),
             effort=effort,
@@ -116,33 +115,6 @@ def layers(
             **repeat,
         )
     output.emit(result, inputs, show=["modules", "flexibility"])
-
-
-def _coupling(text: str | None, matrix: Path | None) -> Any:
-    from modmax.readers import read_matrix
-
-    if matrix is not None:
-        return mm.coupling.matrix(read_matrix(matrix))
-    if text is None:
-        raise InputError(
-            "Say how the layers are tied: --coupling ordinal for layers in sequence, categorical "
-            "for layers in no order, or a product such as subject=categorical:0.1,time=ordinal:1."
-        )
-    if "=" not in text:
-        check_choice("coupling", text, _PATTERNS)
-        return _factor(text)
-    parts = (part.partition("=") for part in text.split(","))
-    return mm.coupling.product(**{name.strip(): _factor(rule) for name, _, rule in parts})
-
-
-def _factor(text: str) -> Any:
-    pattern, _, omega = text.strip().partition(":")
-    check_choice("coupling", pattern, _PATTERNS)
-    try:
-        strength = float(omega or 1)
-    except ValueError:
-        raise InputError(f"In the coupling {text}, {omega!r} must be a number.") from None
-    return getattr(mm.coupling, pattern)(strength)
 
 
 def _gamma(text: str | None, stack: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import modmax as mm
-from modmax.cli.commands.layers import _coupling
+from modmax.cli.couplings import coupling_file, parse_coupling
 from modmax.cli.options import EffortOption, NullOption, Running, parse_null
 from modmax.cli.output import Output
 from modmax.cli.reading import Reading
@@ -55,8 +55,7 @@ def sweep(
     """
     from modmax.readers import file_of, network_files
 
-    matrix = Path(coupling) if coupling and Path(coupling).is_file() else None
-    named = [*network_files(files), *filter(None, (attributes, matrix))]
+    named = [*network_files(files), *filter(None, (attributes, coupling_file(coupling)))]
     inputs = [*map(file_of, named), *reading.side_files()]
     output.check(inputs)
     if coupling is None and (len(named) > 1 or omegas):
@@ -71,7 +70,7 @@ def sweep(
             gammas=int(gammas) if gammas and gammas.isdecimal() else _numbers(gammas),
             omegas=_numbers(omegas),
             null=parse_null(null),
-            coupling=coupling and _coupling(coupling, matrix),
+            coupling=coupling and parse_coupling(coupling),
             runs=runs,
             effort=effort,
             **repeat,

@@ -1,12 +1,12 @@
 """Correlation that follows from distance alone."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from modmax._types import Array
-from modmax.errors import InputError, check_count
+from modmax.errors import check_count
 from modmax.network import Network
 from modmax.network.pearson import normalize, unit_columns
 from modmax.nulls.base import Sampler
@@ -19,7 +19,7 @@ from modmax.nulls.correlation.base import (
     root_of,
     sampler_of,
 )
-from modmax.nulls.spatial import distances_for
+from modmax.nulls.spatial import check_places, distances_for
 
 _BINS = 100
 
@@ -34,10 +34,7 @@ class SpatialField(CorrelationNull):
 
     def check(self, net: Network) -> None:
         super().check(net)
-        if not pairs(distances_for(self, net)).all():
-            raise InputError(
-                f"Two nodes are at the same place; the {self.label} null needs them apart."
-            )
+        check_places(self, net)
 
     def expected(self, net: Network) -> Array:
         root = self._root(net)
@@ -86,7 +83,7 @@ class Correlogram(SpatialField):
         bins = _Bins.of(distances)
         lengths, observed = bins.means(distances), bins.means(pearson(net))
 
-        def model(unit: Array) -> Self:
+        def model(unit: Array) -> Any:
             """Any point of the unit cube gives parameters that keep the matrix definite."""
             highest = 1 if self.near is None else self.near
             far = unit[0] * highest if self.far is None else self.far
@@ -98,7 +95,8 @@ class Correlogram(SpatialField):
             return np.asarray((model(unit)._at(lengths) - observed) * np.sqrt(bins.counts))
 
         fits = (least_squares(errors, [0.1, 0.5, start], bounds=(0, 1)) for start in (0.3, 0.7))
-        return model(min(fits, key=lambda fit: fit.cost).x)
+        best: Self = model(min(fits, key=lambda fit: fit.cost).x)
+        return best
 
     def correlations(self, distances: Array, observed: Array) -> Array:
         matrix = self._at(distances)
@@ -214,7 +212,7 @@ class _Bins:
 
 def _spacing(distances: Array) -> float:
     """The usual distance from a node to the nearest other."""
-    return float(np.median(np.where(distances > 0, distances, np.inf).min(axis=1)))
+    return float(np.median(np.partition(distances, 1, axis=1)[:, 1]))
 
 
 def _smoothed(distances: Array, beta: float) -> Array:
@@ -235,4 +233,4 @@ def _amplitudes(series: Array) -> Array:
     """The size of each real and imaginary Fourier coefficient, over all nodes."""
     sizes = np.linalg.norm(np.fft.rfft(unit_columns(series), axis=0)[1:], axis=1)
     sizes = np.repeat(sizes, 2)[: len(series) - 1]
-    return sizes[sizes > 1e-6 * sizes.max()]
+    return np.asarray(sizes[sizes > 1e-6 * sizes.max()])

@@ -1,0 +1,40 @@
+"""What `--coupling` names: a pattern, a product over attributes, or a file with a matrix."""
+
+from pathlib import Path
+from typing import Any
+
+import modmax as mm
+from modmax.errors import InputError, check_choice
+
+_PATTERNS = ("ordinal", "categorical")
+
+
+def coupling_file(text: str | None) -> Path | None:
+    return Path(text) if text and text not in _PATTERNS and Path(text).is_file() else None
+
+
+def parse_coupling(text: str | None) -> Any:
+    from modmax.readers import read_matrix
+
+    if text is None:
+        raise InputError(
+            "Say how the layers are tied: --coupling ordinal for layers in sequence, categorical "
+            "for layers in no order, or a product such as subject=categorical:0.1,time=ordinal:1."
+        )
+    if path := coupling_file(text):
+        return mm.coupling.matrix(read_matrix(path))
+    if "=" not in text:
+        check_choice("coupling", text, _PATTERNS)
+        return _factor(text)
+    parts = (part.partition("=") for part in text.split(","))
+    return mm.coupling.product(**{name.strip(): _factor(rule) for name, _, rule in parts})
+
+
+def _factor(text: str) -> Any:
+    pattern, _, omega = text.strip().partition(":")
+    check_choice("coupling", pattern, _PATTERNS)
+    try:
+        strength = float(omega or 1)
+    except ValueError:
+        raise InputError(f"In the coupling {text}, {omega!r} must be a number.") from None
+    return getattr(mm.coupling, pattern)(strength)
