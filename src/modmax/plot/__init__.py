@@ -1,0 +1,23 @@
+"""Figures. Each takes a result and optionally `ax`, and returns the axes that it drew on.
+
+Save one with `ax.figure.savefig("modules.pdf")`. A module has the same colour in all of them.
+"""
+
+from modmax.plot.chance import null_distribution, null_lengths, null_nodes
+from modmax.plot.comparisons import agreement, methods, overlap
+from modmax.plot.ensembles import coassignment, coassignment_change, participation_change, runs
+from modmax.plot.groups import contrast, subjects
+from modmax.plot.matrices import draws, matrix, terms
+from modmax.plot.multilayer import allegiance, flattened, flexibility, layers
+from modmax.plot.nodes import brain, coordinates, network, roles
+from modmax.plot.resolution import hierarchy, sweep, sweep_map
+from modmax.plot.style import colours
+from modmax.plot.surveys import connectance, deltas, survey
+
+__all__ = [
+    "agreement", "allegiance", "brain", "coassignment", "coassignment_change", "colours",
+    "connectance", "contrast", "coordinates", "deltas", "draws", "flattened", "flexibility",
+    "hierarchy", "layers", "matrix", "methods", "network", "null_distribution", "null_lengths",
+    "null_nodes", "overlap", "participation_change", "roles", "runs", "subjects", "survey", "sweep",
+    "sweep_map", "terms",
+]  # fmt: skip

@@ -1,0 +1,150 @@
+"""A matrix as an image: its nodes sorted by module, and averaged in bins where they are many."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
+from scipy import sparse
+
+from modmax._types import Array
+from modmax.network import to_dense
+from modmax.plot import style
+
+MOST_CELLS = 400  # along one side
+_MOST_MARKED = 300  # smaller modules are narrower than a cell
+_STRIP = 0.025
+
+# Even the lightest link must differ from none.
+_GREYS = ListedColormap(mpl.colormaps["Greys"](np.linspace(0.2, 1, 256)))
+SHARES = {"cmap": "Blues", "norm": None, "vmin": 0, "vmax": 1}
+CHANGES = {"cmap": "RdBu_r", "norm": None, "vmin": -1, "vmax": 1}
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """The rows or the columns of an image."""
+
+    order: Array  # the nodes shown
+    labels: Array  # of all nodes; -1 is in no module
+    names: Sequence[Hashable]
+
+    @classmethod
+    def sorted(cls, labels: Array, names: Sequence[Hashable], within: Any = None) -> "Side":
+        """By module, and inside one by falling `within`."""
+        within = np.zeros(len(labels)) if within is None else within
+        order = np.lexsort((-within, np.where(labels < 0, labels.max() + 1, labels)))
+        return cls(order, labels, names)
+
+    def split(self, n_rows: int) -> tuple["Side", "Side"]:
+        """Rows and columns: the two sides of a bipartite network, and else all nodes twice."""
+        if n_rows == len(self.order):
+            return self, self
+        first = self.order < n_rows
+        rows, columns = (Side(self.order[k], self.labels, self.names) for k in (first, ~first))
+        return rows, columns
+
+    @cached_property
+    def bins(self) -> Any:
+        return averaging(self.order, len(self.labels), MOST_CELLS)
+
+    def spans(self) -> dict[int, tuple[float, float]]:
+        """Where each of the largest modules starts and ends."""
+        modules, firsts, sizes = np.unique(
+            self.labels[self.order], return_index=True, return_counts=True
+        )
+        found = zip(modules[: _MOST_MARKED + 1].tolist(), firsts - 0.5, sizes, strict=False)
+        return {module: (start, start + size) for module, start, size in found if module >= 0}
+
+
+def averaging(order: Array, n_nodes: int, most: int) -> Any:
+    """Bins × nodes: the means over at most that many stretches of `order`."""
+    width = -(-len(order) // most)
+    places = np.arange(len(order)) // width
+    shares = 1 / np.bincount(places)[places]
+    return sparse.csr_array((shares, (places, order)), shape=(places[-1] + 1, n_nodes))
+
+
+def binned(matrix: Any, rows: Any, columns: Any) -> Array:
+    """A dense or sparse matrix over the nodes, as one over the bins."""
+    return to_dense(rows @ matrix @ columns.T)
+
+
+def scale(*images: Array, centred: bool = False) -> dict[str, Any]:
+    """One colour scale for these images, which a few extreme cells do not wash out."""
+    values = np.concatenate([image[image != 0] for image in images])
+    sizes = np.abs(values) if len(values) else np.ones(1)
+    low, middle, high = np.quantile(sizes, [0.02, 0.5, 0.99])
+    if centred or (values < 0).any():
+        return {"cmap": "RdBu_r", "norm": Normalize(-high, high)}
+    if high > 20 * middle:
+        return {"cmap": _GREYS, "norm": LogNorm(max(low, high / 1e5), high)}
+    return {"cmap": _GREYS, "norm": Normalize(0, high)}
+
+
+def show(
+    ax: Axes,
+    image: Array,
+    rows: Side,
+    columns: Side,
+    colouring: dict[str, Any] | None = None,
+    *,
+    label: str | None = "",
+    named: bool = True,
+) -> None:
+    """Draw binned cells with their modules. Without a `label` there is no colour bar."""
+    colouring = colouring or scale(image)
+    cells = np.ma.masked_equal(image, 0) if colouring["cmap"] is _GREYS else image
+    height, width = len(rows.order), len(columns.order)
+    steps = [int(side.bins.indptr[1]) for side in (rows, columns)]
+    extent = (-0.5, image.shape[1] * steps[1] - 0.5, image.shape[0] * steps[0] - 0.5, -0.5)
+    drawn = ax.imshow(cells, extent=extent, aspect="auto", interpolation="nearest", **colouring)
+    ax.set_box_aspect(float(np.clip(height / width, 0.5, 1.5)))
+    ax.spines[:].set_visible(False)
+    _mark_modules(ax, rows, columns)
+    for axis, side in ((ax.yaxis, rows), (ax.xaxis, columns)):
+        _ticks(axis, side, named)
+    if max(steps) > 1 and named:
+        ax.set_xlabel(f"Each cell is the mean of {steps[0]:,} × {steps[1]:,} pairs", fontsize=9)
+    if label is not None and not np.isin(image, (0, 1) if cells is not image else ()).all():
+        style.colour_bar(ax, drawn, label)
+
+
+def _mark_modules(ax: Axes, rows: Side, columns: Side) -> None:
+    """An outline around each module, and a strip of its colour along both edges."""
+    down, across = rows.spans(), columns.spans()
+    bottom, right = len(rows.order) - 0.5, len(columns.order) - 0.5
+    left, foot = -0.5 - _STRIP * len(columns.order), bottom + _STRIP * len(rows.order)
+    both = [module for module in down if module in across]
+    outlines = [_box(across[module], down[module]) for module in both]
+    strips = [_box((left, -0.5), span) for span in down.values()]
+    strips += [_box(span, (bottom, foot)) for span in across.values()]
+    line = 1.4 if len(both) <= 20 else 0.7
+    edges = {"edgecolors": style.colours(np.array(both, int)), "facecolors": "none"}
+    ax.add_collection(PolyCollection(outlines, linewidths=line, clip_on=False, **edges))
+    fills = style.colours(np.array([*down, *across], int))
+    ax.add_collection(PolyCollection(strips, facecolors=fills, linewidths=0))
+    ax.set(xlim=(left, right), ylim=(foot, -0.5))
+
+
+def _box(x: tuple[float, float], y: tuple[float, float]) -> Array:
+    return np.array([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])])
+
+
+def _ticks(axis: Any, side: Side, named: bool) -> None:
+    """The nodes' names where they fit, and else the numbers of the wider modules."""
+    if named and len(side.order) <= style.MOST_NAMES:
+        style.name_ticks(axis, [side.names[node] for node in side.order])
+        return
+    least = len(side.order) / (30 if named else 16)
+    wide = {module: span for module, span in side.spans().items() if span[1] - span[0] >= least}
+    axis.set_ticks([sum(span) / 2 for span in wide.values()], map(str, wide), fontsize=style.SMALL)
+    axis.set_tick_params(length=0)
+    if named and axis is axis.axes.yaxis:
+        by_module = ", by module" if side.labels.max() >= 0 else ""
+        axis.set_label_text(f"{len(side.order):,} nodes{by_module}", fontsize=9)

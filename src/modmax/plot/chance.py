@@ -1,0 +1,81 @@
+"""The observed network beside random ones."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from modmax.analysis.contrast import Contrast
+from modmax.analysis.dynamics import Dynamics
+from modmax.analysis.null_check import NullCheck
+from modmax.analysis.significance import Significance
+from modmax.errors import InputError, check_choice
+from modmax.plot import style
+from modmax.plot.sources import expect
+
+
+def null_distribution(result: Any, ax: Axes | None = None, *, score: str = "q") -> Axes:
+    """What chance gives, and the observed value, of a `Significance`, `Dynamics` or `Contrast`.
+
+    For a `Significance`, `score` is "q" or "qr_prime".
+    """
+    if isinstance(result, Dynamics | Contrast) and result.pvalue is None:
+        raise InputError("This result has no test, so it has no null distribution.")
+    if isinstance(result, Dynamics):
+        drawn, observed, pvalue = result.null_distribution, result.flexibility, result.pvalue
+        title, source = style.TITLES["flexibility"], "Stationary surrogates"
+    elif isinstance(result, Contrast):
+        drawn, pvalue = np.asarray(result.null_distribution), result.pvalue
+        observed = result.modules["score"].to_numpy(float).max(initial=0)
+        title, source = "Largest module score", "Resamples"
+    else:
+        test = expect(result, Significance, "mm.significance, mm.dynamics or mm.contrast")
+        check_choice("score", score, list(test.summary.index))
+        drawn = test.null_distribution[score].dropna().to_numpy()
+        observed, pvalue = test.summary.loc[score, ["observed", "pvalue"]]
+        title, source = style.TITLES[score], f"Draws from {style.plain([test.against])[0]}"
+    ax = style.axes(ax)
+    style.histogram(ax, drawn, source)
+    ax.axvline(round(observed, 10), color=style.RED, lw=2, label=f"Observed, p = {pvalue:.2g}")
+    ax.set(xlabel=title, ylabel="Count")
+    style.legend_above(ax)
+    return ax
+
+
+def null_nodes(result: Any, ax: Axes | None = None, *, value: str = "strength") -> Axes:
+    """Each node's "strength" or "degree" under the null of a `NullCheck`, against its own.
+
+    Bars span the central 90% of the draws.
+    """
+    table = expect(result, NullCheck, "mm.check_null").nodes
+    kept = [name for name in ("strength", "degree") if table.columns.str.endswith(name).any()]
+    check_choice("value", value, kept)
+    ax, names = style.axes(ax), table.columns[table.columns.str.endswith(value)]
+    for name, colour, marker in zip(names, (style.BLUE, style.ORANGE), "os", strict=False):
+        spans = table.drop_duplicates(name) if len(table) > 5000 else table
+        ax.vlines(spans[name], spans[f"{name}_low"], spans[f"{name}_high"], colour, alpha=0.3)
+        label = name.replace("_", "-")
+        style.dots(ax, table[name], table[f"{name}_null"], colour, marker=marker, label=label)
+    style.diagonal(ax, table[names[0]].mean())
+    ax.set(xlabel=f"Observed {value}", ylabel=f"{value.title()} under the null")
+    if len(names) > 1:
+        style.legend_above(ax)
+    return ax
+
+
+def null_lengths(result: Any, ax: Axes | None = None, *, value: str = "weight") -> Axes:
+    """The mean "weight" or the number of "links" by distance, observed and in a `NullCheck`."""
+    table = expect(result, NullCheck, "mm.check_null").lengths
+    if table is None:
+        raise InputError("The network had no coordinates or distances, so it has no lengths.")
+    titles = {"weight": "Mean weight of a pair", "links": "Links"}
+    check_choice("value", value, [name for name in titles if name in table])
+    table, ax = table[table["pairs"] > 0], style.axes(ax)
+    lengths = (table["length_from"] + table["length_to"]) / 2
+    low, high = table[f"{value}_low"], table[f"{value}_high"]
+    ax.fill_between(lengths, low, high, color=style.BLUE, alpha=0.25, linewidth=0)
+    ax.plot(lengths, table[f"{value}_null"], color=style.BLUE, label="Null")
+    ax.plot(lengths, table[value], "o", color=style.RED, markersize=4, label="Observed")
+    ax.set(xlabel="Distance", ylabel=titles[value])
+    style.legend_above(ax)
+    return ax

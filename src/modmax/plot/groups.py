@@ -1,0 +1,77 @@
+"""The modules that differ between groups, or follow a variable."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from modmax.analysis.contrast import Contrast
+from modmax.errors import InputError, check_choice, check_count, counted
+from modmax.plot import cells, style
+from modmax.plot.cells import Side
+from modmax.plot.sources import expect
+
+_MAKERS = "mm.contrast or mm.associate"
+
+
+def contrast(result: Any, ax: Axes | None = None, *, direction: str | None = None) -> Axes:
+    """Each link's t, or its difference, sorted by the modules of one direction of a `Contrast`.
+
+    `direction` is one of `result.directions`; by default, that of the strongest module. After a
+    test, only significant modules are outlined.
+    """
+    found = expect(result, Contrast, _MAKERS)
+    if direction is None:
+        direction = (
+            found.modules["direction"].iloc[0] if len(found.modules) else found.directions[0]
+        )
+    check_choice("direction", direction, found.directions)
+    labels = found.labels[found.directions.index(direction)]
+    shown = (found.modules if found.pvalue is None else found.significant).index
+    marked = np.where(np.isin(labels, shown), labels, -1)
+    side = Side(Side.sorted(labels, found.names).order, marked, found.names)
+    by_t = found.t is not None and found.statistic == "t"
+    image = cells.binned(found.t if by_t else found.estimates, side.bins, side.bins)
+    label = "t" if by_t else "Slope" if found.design == "association" else "Difference"
+    ax = style.axes(ax)
+    cells.show(ax, image, side, side, cells.scale(image, centred=True), label=label)
+    noun = "module" if found.pvalue is None else "significant module"
+    count = counted(len(np.unique(marked[marked >= 0])), noun)
+    ax.set_title(f"{style.plain([direction])[0]}: {count}", fontsize=10)
+    return ax
+
+
+def subjects(result: Any, ax: Axes | None = None, *, module: int = 0) -> Axes:
+    """Each subject's mean weight in one module of a `Contrast`, by group or against the variable.
+
+    The module was chosen for this difference, so the figure overstates it.
+    """
+    found = expect(result, Contrast, _MAKERS)
+    check_count("module", module, least=0)
+    if found.subjects is None:
+        raise InputError("Two single networks have no subjects to show. Use mm.plot.contrast.")
+    if module >= len(found.modules):
+        raise InputError(f"module counts from 0, and there are {len(found.modules)}.")
+    table, ax = found.subjects, style.axes(ax)
+    values, colour = table[f"module {module}"].to_numpy(), style.colours(module)
+    if found.design == "association":
+        style.dots(ax, table.iloc[:, 0].to_numpy(float), values, colour)
+        ax.set_xlabel(style.plain(table.columns[:1])[0])
+    elif found.design == "paired":
+        _strips(ax, {" − ".join(found.n_subjects): values}, colour)
+        style.guide(ax, y=0)
+    else:
+        _strips(ax, {name: values[table["group"] == name] for name in found.n_subjects}, colour)
+    what = "Difference in mean weight" if found.design == "paired" else "Mean weight"
+    ax.set_ylabel(f"{what} in module {module}")
+    ax.set_title(f"Corrected p = {found.modules['pvalue'].iloc[module]:.2g}", fontsize=10)
+    return ax
+
+
+def _strips(ax: Axes, groups: dict[str, Any], colour: Any) -> None:
+    for place, values in enumerate(groups.values()):
+        jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(values))
+        style.dots(ax, place + jitter, values, colour, s=30)
+        ax.hlines(values.mean(), place - 0.28, place + 0.28, style.INK, zorder=4)
+    style.name_ticks(ax.xaxis, list(groups))
+    ax.set_xlim(-0.7, len(groups) - 0.3)

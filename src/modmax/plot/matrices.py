@@ -1,0 +1,135 @@
+"""The network as a matrix, beside what a null expects of it and draws for it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from modmax._types import Array, Seed
+from modmax.analysis.draw import draw
+from modmax.errors import InputError
+from modmax.matrix import ModularityMatrix
+from modmax.network import Network, Stack, as_network
+from modmax.nulls import as_null
+from modmax.plot import cells, style
+from modmax.plot.cells import Side
+from modmax.plot.sources import check_layer, labels_in, modules_of
+
+
+def matrix(result: Any, ax: Axes | None = None, *, layer: int = 0) -> Axes:
+    """The weights, sorted by module and inside one by strength. A bare B is shown itself.
+
+    Parameters
+    ----------
+    result
+        `Modules` or a result that holds them; or a `Network` or a `Stack`, shown unsorted.
+    ax
+        Where to draw. By default, in a new figure.
+    layer
+        Of a stack.
+
+    Examples
+    --------
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3))) - np.eye(6)
+    >>> len(matrix(mm.maximize(triangles, rng=0)).images)
+    1
+    """
+    if isinstance(result, Network | Stack):
+        net = _layer_of(result, layer)
+        weights, sides, bare = net.adjacency, _unsorted(net.names).split(net.n_rows), False
+    else:
+        model, sides = _sorted(result, layer)
+        weights, bare = (model.links or model.terms.links).layer(layer), model.network is None
+    ax = style.axes(ax)
+    image = cells.binned(weights, sides[0].bins, sides[1].bins)
+    cells.show(ax, image, *sides, label="B" if bare else "Weight")
+    return ax
+
+
+def terms(result: Any, ax: Axes | None = None, *, layer: int = 0) -> Axes:
+    """A, γP and B = A − γP side by side, from `Modules` or a `ModularityMatrix`."""
+    model, (rows, columns) = _sorted(result, layer)
+    if model.null is None:
+        raise InputError("A bare B has no A and P. Draw it with mm.plot.matrix.")
+    observed, expected = binned_terms(model, layer, rows.bins, columns.bins)
+    shared, difference = cells.scale(observed, expected), observed - expected
+    parts = [
+        ("Observed, A", observed, shared),
+        (f"Expected, γP ({style.plain([model.null])[0]})", expected, shared),
+        ("B = A − γP", difference, cells.scale(difference, centred=True)),
+    ]
+    ax = style.axes(ax, style.WIDE)
+    for panel, (title, image, colouring) in zip(style.panels(ax, 3), parts, strict=True):
+        cells.show(panel, image, rows, columns, colouring, named=False)
+        panel.set_title(title, fontsize=10)
+    return ax
+
+
+def draws(
+    result: Any, ax: Axes | None = None, *, nulls: Any = ("degree",), rng: Seed = None
+) -> Axes:
+    """The observed network beside one draw from each of `nulls`, on one colour scale.
+
+    `result` is a network, or its `Modules` to sort the nodes by them. Structure that is sorted so
+    fades in any draw, so this figure shows what a null keeps and is no test.
+    """
+    if hasattr(result, "finding"):
+        modules = modules_of(result)
+        net, (rows, columns) = modules.single_network("A draw"), _sorted(modules, 0)[1]
+    else:
+        net = as_network(result)
+        rows, columns = _unsorted(net.names).split(net.n_rows)
+    models = [as_null(each) for each in (nulls if isinstance(nulls, list | tuple) else [nulls])]
+    nets = [net, *(next(draw(net, model, n=1, rng=rng)) for model in models)]
+    images = [cells.binned(each.adjacency, rows.bins, columns.bins) for each in nets]
+    titles = ["Observed", *style.plain(model.label for model in models)]
+    across, colouring = min(len(nets), 4), cells.scale(images[0])
+    ax = style.axes(ax, (2.9 * across + 0.6, 3.1 * -(-len(nets) // across)))
+    for k, panel in enumerate(style.panels(ax, len(nets), columns=across, gap=0.1)):
+        label = "Weight" if k == across - 1 else None
+        cells.show(panel, images[k], rows, columns, colouring, label=label, named=False)
+        panel.set_title(titles[k], fontsize=10)
+    return ax
+
+
+def binned_terms(
+    model: ModularityMatrix, layer: int, rows: Any, columns: Any
+) -> tuple[Array, Array]:
+    """A and γP over bins. P stays in its factors, so that a sparse network needs no N × N."""
+    parts = model.terms
+    links = parts.links.layer(layer)
+    observed = cells.binned(links, rows, columns)
+    if parts.negative is not None:
+        negative = (observed - cells.binned(abs(links), rows, columns)) / 2
+        observed = observed + (parts.negative[layer] - 1) * negative
+    expected = (rows @ parts.left[layer]) @ (columns @ parts.right[layer]).T
+    if parts.loops is not None:
+        expected += (rows.multiply(parts.loops[layer]) @ columns.T).toarray()
+    if parts.expected is not None:
+        expected += cells.binned(parts.expected[layer], rows, columns)
+    return observed, model.gammas[layer] * expected
+
+
+def _sorted(result: Any, layer: int) -> tuple[ModularityMatrix, tuple[Side, Side]]:
+    if isinstance(result, ModularityMatrix):
+        check_layer(layer, result.n_layers)
+        model, side = result, _unsorted(result.names)
+    else:
+        modules = modules_of(result)
+        model, labels = modules.matrix, labels_in(modules, layer)
+        strengths = model.terms.links.strengths
+        within = strengths.out_positive[layer] + strengths.in_positive[layer]
+        side = Side.sorted(labels, model.names, within)
+    n_rows = model.n_nodes if model.network is None else _layer_of(model.network, layer).n_rows
+    return model, side.split(n_rows)
+
+
+def _unsorted(names: Sequence[Any]) -> Side:
+    return Side.sorted(np.full(len(names), -1), names)
+
+
+def _layer_of(data: Network | Stack, layer: int) -> Network:
+    layers = data.layers if isinstance(data, Stack) else (data,)
+    check_layer(layer, len(layers))
+    return layers[layer]

@@ -1,0 +1,179 @@
+"""Nodes as dots: with their links, at their places, and by their roles."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap
+from scipy import sparse
+
+from modmax._types import Array
+from modmax.analysis.contrast import Contrast
+from modmax.errors import InputError, check_count
+from modmax.measures import connectors
+from modmax.network import Network, space
+from modmax.plot import style
+from modmax.plot.layout import in_discs
+from modmax.plot.sources import labels_in, modules_of
+
+_MOST_NAMED = 36
+
+
+def network(result: Any, ax: Axes | None = None, *, most_links: int = 1500) -> Axes:
+    """Nodes and positive links, with a disc for each module. Links between modules are dark.
+
+    Only the heaviest `most_links` are drawn, without direction. The columns of a bipartite
+    network are squares.
+    """
+    check_count("most_links", most_links, least=0)
+    modules = modules_of(result)
+    net, labels = modules.single_network("A drawing of links"), modules.labels
+    ends, weights = _positive_links(net)
+    places = in_discs(labels, np.bincount(ends.ravel(), weights.repeat(2), net.n_nodes))
+    # Ties fall at random, or a binary network would show the links of its first nodes alone.
+    kept = np.lexsort((np.random.default_rng(0).random(len(weights)), -weights))[:most_links]
+    ax = style.axes(ax)
+    _draw_links(ax, places[ends[kept]], labels[ends[kept]], weights[kept])
+    size = min(2500 / net.n_nodes**0.9, 90)
+    for marker, side in (("o", slice(net.n_rows)), ("s", slice(net.n_rows, None))):
+        shown = np.arange(net.n_nodes)[side][labels[side] >= 0]
+        style.dots(ax, *places[shown].T, style.colours(labels[shown]), marker=marker, s=size)
+    if net.n_nodes <= _MOST_NAMED:
+        _name_dots(ax, places, style.plain(net.names), np.flatnonzero(labels >= 0))
+    if len(kept) < len(weights):
+        ax.set_title(f"{len(kept):,} of {len(weights):,} links, heaviest first", fontsize=9)
+    ax.set_aspect("equal", "datalim")
+    ax.set_axis_off()
+    style.module_legend(ax, labels)
+    return ax
+
+
+def _positive_links(net: Network) -> tuple[Array, Array]:
+    """Links × 2 ends, and their weights."""
+    links = sparse.coo_array(net.links.layer(0))
+    once = links.row != links.col if net.kind == "directed" else links.row < links.col
+    kept = once & (links.data > 0)
+    return np.column_stack([links.row[kept], links.col[kept]]), links.data[kept].astype(float)
+
+
+def _draw_links(ax: Axes, segments: Any, modules: Array, weights: Array) -> None:
+    between = modules[:, 0] != modules[:, 1]
+    widths = np.clip(14 / np.sqrt(len(weights) + 1), 0.5, 1.6) * np.sqrt(
+        0.1 + 0.9 * weights / weights.max(initial=1e-300)
+    )
+    faint = float(np.clip(5 / np.sqrt(between.sum() + 1), 0.2, 0.85))
+    inside = {"colors": style.colours(modules[~between, 0]), "alpha": 0.6, "label": "inside"}
+    across = {"colors": style.INK, "alpha": faint, "label": "between"}
+    for which, look in ((between, across), (~between, inside)):
+        ax.add_collection(LineCollection(segments[which], linewidths=widths[which], **look))
+
+
+def _name_dots(ax: Axes, places: Array, names: list[str], which: Array) -> None:
+    """Name those dots, first come first served where names would collide."""
+    spread = np.ptp(places[np.isfinite(places).all(axis=1)], axis=0) + 1e-12
+    taken: list[tuple[Array, int]] = []
+    box = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
+    for node in which:
+        at, length = places[node] / spread, len(names[node])
+        if all((abs(at - other) > (0.008 * (length + n), 0.04)).any() for other, n in taken):
+            taken.append((at, length))
+            ax.annotate(
+                names[node], places[node], (0, 6), textcoords="offset points", ha="center",
+                fontsize=7, bbox=box, zorder=4,
+            )  # fmt: skip
+
+
+def coordinates(result: Any, ax: Axes | None = None, *, coords: Any = None, layer: int = 0) -> Axes:
+    """Modules at their nodes' places: a map in two dimensions, and three views in three.
+
+    `coords` are by default the network's. Of a `Contrast`, the significant modules are shown.
+    """
+    places, labels = _located(result, coords, layer)
+    if places.shape[1] == 1:
+        places = np.column_stack([places, np.zeros(len(places))])
+    views = [(0, 1)] if places.shape[1] == 2 else [(0, 1), (1, 2), (0, 2)]
+    ax = style.axes(ax, style.SQUARE if len(views) == 1 else style.WIDE)
+    reach = 0.55 * (np.ptp(places, axis=0).max() or 1.0)
+    low = (places.min(axis=0) + places.max(axis=0)) / 2 - reach
+    for panel, (x, y) in zip(style.panels(ax, len(views), gap=0.02), views, strict=True):
+        order = np.lexsort((places[:, (3 - x - y) % places.shape[1]], labels >= 0))
+        style.dots(panel, places[order, x], places[order, y], style.colours(labels[order]))
+        panel.set(xlim=(low[x], low[x] + 2 * reach), ylim=(low[y], low[y] + 2 * reach), aspect=1)
+        panel.set_title(f"{'xyz'[x]} across, {'xyz'[y]} up", fontsize=9)
+        panel.set_axis_off()
+    style.module_legend(ax, labels)
+    return ax
+
+
+def brain(result: Any, ax: Axes | None = None, *, coords: Any = None, layer: int = 0) -> Axes:
+    """As `coordinates`, on a glass brain. It needs MNI millimetres and the `brain` extra."""
+    places, labels = _located(result, coords, layer)
+    if places.shape[1] != 3 or np.abs(places).max() > 125:
+        raise InputError(
+            "A glass brain needs x, y and z in MNI millimetres. For other coordinates, use "
+            "mm.plot.coordinates."
+        )
+    try:
+        from nilearn.plotting import plot_markers
+    except ImportError:
+        raise InputError('A glass brain needs nilearn: pip install "modmax[brain]".') from None
+    ax = style.axes(ax, style.WIDE)
+    top = max(int(labels.max()), 0)
+    plot_markers(
+        labels,
+        places,
+        node_size=style.dot_size(len(labels)),
+        node_cmap=ListedColormap(style.colours(np.arange(-1, top + 1))),
+        node_vmin=-1.5,
+        node_vmax=top + 0.5,
+        alpha=1,
+        axes=ax,
+        colorbar=False,
+        node_kwargs={"edgecolors": style.INK, "linewidths": 0.3},
+    )
+    style.module_legend(ax, labels)
+    return ax
+
+
+def _located(result: Any, coords: Any, layer: int) -> tuple[Array, Array]:
+    if isinstance(result, Contrast):
+        names, own = result.names, result.coords
+        labels = np.full(len(names), -1)
+        shown = result.modules if result.pvalue is None else result.significant
+        for module in shown.index[::-1]:  # a node in both directions shows the stronger
+            labels[(result.labels == module).any(axis=0)] = module
+    else:
+        modules = modules_of(result)
+        names, labels = modules.names, labels_in(modules, layer)
+        own = None if modules.network is None else modules.network.coords
+    places = own if coords is None else space.check_coords(coords, names)
+    if places is None:
+        raise InputError("The network has no coordinates. Give them with coords=.")
+    return places[:, :3], labels
+
+
+def roles(result: Any, ax: Axes | None = None, *, c_cut: float = 0.62, z_cut: float = 2.5) -> Axes:
+    """Participation c against within-module strength z. Hubs and connectors are named."""
+    modules = modules_of(result)
+    table = connectors.roles(modules, c_cut=c_cut, z_cut=z_cut)
+    places, ax = table[["c", "z"]].to_numpy(float), style.axes(ax)
+    style.dots(ax, *places.T, style.colours(modules.labels))
+    style.guide(ax, x=c_cut, y=z_cut)
+    beyond = np.fmax((places[:, 0] - c_cut) * 5, places[:, 1] - z_cut)
+    named = np.argsort(-beyond)[: min(np.count_nonzero(beyond > 0), 6)]
+    low, high = np.nanmin(places[:, 1]), max(np.nanmax(places[:, 1]), z_cut + 0.5)
+    ax.set(xlim=(-0.05, 1), ylim=(low - 0.1 * (high - low), high + 0.14 * (high - low)))
+    if len(named):
+        corners = np.array([[0, low], [1, high]])  # they give the scale on which names collide
+        names = style.plain(modules.names[node] for node in named)
+        _name_dots(ax, np.vstack([places[named], corners]), names, np.arange(len(named)))
+    for k, role in enumerate(connectors.ROLES):
+        right, top = k % 2, k // 2
+        ax.text(
+            0.01 + 0.98 * right, 0.01 + 0.98 * top, role, transform=ax.transAxes, color="#666666",
+            ha=("left", "right")[right], va=("bottom", "top")[top], fontsize=style.SMALL,
+        )  # fmt: skip
+    ax.set(xlabel="Participation, c", ylabel="Within-module strength, z")
+    style.module_legend(ax, modules.labels)
+    return ax

@@ -1,0 +1,173 @@
+"""What all figures share: colours, axes, and names that stay text."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from modmax._types import Array
+
+SQUARE, WIDE = (5.6, 4.6), (11.0, 3.8)  # in inches
+BLUE, ORANGE, RED, INK, GREY = "#0072B2", "#E69F00", "#D55E00", "#222222", "#AAAAAA"
+SMALL = 8  # in points
+MARKERS = "os^Dv<>PX"
+TITLES = {
+    "q": "Q",
+    "qr_prime": "Q′$_R$",
+    "n_modules": "Modules",
+    "stability": "Adjusted Rand between runs",
+    "flexibility": "Mean flexibility",
+}
+
+MOST_NAMES = 45
+_LONGEST_NAME = 26
+_MOST_KEYS = 14
+
+# Okabe and Ito's seven hues and three of Tol's; then the same lighter, and darker.
+_HUES = to_rgba_array(
+    [BLUE, ORANGE, "#009E73", "#CC79A7", "#56B4E9", RED, "#F0E442", "#332288", "#882255", "#999933"]
+)[:, :3]
+_PALETTE = np.vstack([_HUES, 0.55 + 0.45 * _HUES, 0.55 * _HUES])
+
+
+def colours(labels: Any) -> Array:
+    """The RGB colour of each module number, as in every figure; white for -1.
+
+    Examples
+    --------
+    >>> colours([0, 1, -1]).shape
+    (3, 3)
+    """
+    labels = np.asarray(labels)
+    return np.where(labels[..., None] < 0, 1.0, _PALETTE[labels % len(_PALETTE)])
+
+
+def axes(ax: Axes | None, size: tuple[float, float] = SQUARE) -> Axes:
+    """The axes to draw on: those given, or those of a new figure."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def panels(ax: Axes, count: int, *, columns: int | None = None, gap: float = 0.2) -> list[Axes]:
+    """Divide the axes, leaving that share of each column free."""
+    columns = columns or count
+    rows = -(-count // columns)
+    width, height = 1 / columns, 1 / rows
+    ax.set_axis_off()
+    corners = ((k % columns * width, 1 - (k // columns + 1) * height) for k in range(count))
+    size = (width * (1 - gap), height * (1 if rows == 1 else 0.85))
+    return [ax.inset_axes((*corner, *size)) for corner in corners]
+
+
+def colour_bar(ax: Axes, image: Any, label: str = "", **options: Any) -> Any:
+    """Beside the axes, without taking room from them."""
+    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0.15, 0.03, 0.7)), **options)
+    bar.set_label(label, fontsize=SMALL + 1)
+    bar.ax.tick_params(labelsize=SMALL)
+    bar.ax.spines[:].set_visible(False)
+    return bar
+
+
+def legend(ax: Axes, *entries: Any, **options: Any) -> None:
+    """To the right of the axes, where it hides no data."""
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.0, 1.0), "frameon": False}
+    ax.legend(*entries, fontsize=SMALL, title_fontsize=SMALL + 1, **place | options)
+
+
+def legend_above(ax: Axes) -> None:
+    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
+
+
+def module_legend(ax: Axes, labels: Array) -> None:
+    """The colours of the largest modules."""
+    present = np.unique(labels[labels >= 0])
+    shown = present[:_MOST_KEYS]
+    keys = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours(shown)]
+    texts = [str(module) for module in shown]
+    if len(present) > len(shown):
+        keys.append(Line2D([], [], linestyle=""))
+        texts.append(f"+{len(present) - len(shown):,}")
+    legend(ax, keys, texts, title="Module", handletextpad=0.1)
+
+
+def dots(ax: Axes, x: Any, y: Any, colour: Any = BLUE, **options: Any) -> None:
+    """A scatter whose dots shrink as they grow many."""
+    style = {"s": dot_size(len(x)), "edgecolors": INK, "linewidths": 0.3 * (len(x) <= 2000)}
+    ax.scatter(x, y, color=colour, rasterized=len(x) > 5000, zorder=3, **style | options)
+
+
+def dot_size(count: int) -> float:
+    return float(np.clip(400 / np.sqrt(max(count, 1)), 2, 60))
+
+
+def guide(ax: Axes, *, x: float | None = None, y: float | None = None) -> None:
+    """Dashed lines at these values."""
+    for value, line in ((x, ax.axvline), (y, ax.axhline)):
+        if value is not None:
+            line(value, color=GREY, linewidth=0.8, linestyle="--", zorder=1)
+
+
+def diagonal(ax: Axes, at: float) -> None:
+    """The line y = x. The axes grow to include `at`."""
+    ax.axline((at, at), slope=1, color=GREY, linewidth=0.8, linestyle="--", zorder=1)
+
+
+def plain(names: Iterable[Hashable]) -> list[str]:
+    """Names as matplotlib must get them to show them as they are, cut to a fitting length.
+
+    One with characters that the fonts lack would be drawn as boxes, so its position stands for it.
+    """
+    families = (font_manager.FontProperties(family=[f]) for f in mpl.rcParams["font.family"])
+    fonts = [font_manager.get_font(font_manager.findfont(family)) for family in families]
+    dollar, texts = r"\$" if mpl.rcParams["text.parse_math"] else "$", []
+    for position, name in enumerate(names):
+        text = " ".join(str(name).split())
+        if len(text) > _LONGEST_NAME:  # names of regions differ at their ends
+            text = f"{text[: _LONGEST_NAME // 2 - 1]}…{text[-(_LONGEST_NAME // 2) :]}"
+        drawable = all(any(font.get_char_index(ord(each)) for font in fonts) for each in text)
+        texts.append(text.replace("$", dollar) if drawable else f"#{position}")
+    return texts
+
+
+def name_ticks(axis: Axis, names: Sequence[Hashable], order: Array | None = None) -> bool:
+    """Put each name at its place in `order`, if there is room for all."""
+    if len(names) > MOST_NAMES:
+        return False
+    texts = np.array(plain(names), object)[slice(None) if order is None else order].tolist()
+    upright = axis is axis.axes.xaxis and sum(len(text) + 1 for text in texts) > 50
+    size = float(np.clip(230 / max(len(texts), 1), 5.5, SMALL + 1))
+    axis.set_ticks(range(len(texts)), texts, fontsize=size, rotation=90 * upright)
+    axis.set_tick_params(length=0)
+    return True
+
+
+def whole_ticks(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+
+
+def histogram(ax: Axes, values: Array, label: str) -> None:
+    """Values that are few and repeated, as scores of small networks are, get a bar each."""
+    distinct, counts = np.unique(np.round(values, 10), return_counts=True)
+    if len(distinct) <= 25:
+        ax.vlines(distinct, 0, counts, color=GREY, linewidth=5, label=label)
+    else:
+        steps = np.diff(distinct)
+        step, span = float(np.median(steps)), distinct[-1] - distinct[0]
+        # Bins of a whole number of steps, lest scores on a grid draw a comb.
+        width = step * np.ceil(span / min(40, 2 * np.sqrt(len(values))) / step)
+        edges = np.arange(distinct[0] - step / 2, distinct[-1] + width, width)
+        ax.stairs(*np.histogram(values, edges), fill=True, color=GREY, label=label)
+    ax.set_ylim(bottom=0)
+    ax.locator_params(axis="x", nbins=6)
+    whole_ticks(ax.yaxis)

@@ -1,0 +1,116 @@
+"""The page: the finding, the input, figures, tables, methods, and what repeats the result."""
+
+import html
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from modmax._version import __version__
+from modmax.analysis.survey import Survey
+from modmax.errors import InputError
+from modmax.reporting import facts
+from modmax.reporting.calls import call_of
+from modmax.reporting.figures import figures_of
+from modmax.reporting.methods import methods_of
+from modmax.reporting.tables import shown_tables
+from modmax.storage.atomic import Where, write_atomically
+
+_MOST_NOTES = 50
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """One page, as `report` returns it. A notebook shows it.
+
+    Attributes
+    ----------
+    html
+        The page, with its styles and figures inside.
+    methods
+        The paragraph for a manuscript, as plain text.
+    command
+        The command line, or else the Python, that repeats the result.
+    """
+
+    title: str
+    html: str
+    methods: str
+    command: str
+
+    def save(self, path: Where) -> Path:
+        """Write the page, whole or not at all."""
+        return write_atomically(path, self.html)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and the notebook's apart.
+        return (
+            f'<iframe title="{html.escape(self.title)}" srcdoc="{html.escape(self.html)}" '
+            'style="width: 100%; height: 800px; border: 0"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        return f"Report({self.title!r}, {len(self.html) // 1000:,} kB)"
+
+
+def report(result: Any, path: Where | None = None, command: str | None = None) -> Report:
+    """A page with the finding, figures, tables and a methods paragraph. It needs no network.
+
+    Parameters
+    ----------
+    result
+        Any result of modmax, or a network.
+    path
+        Where to save the page. By default it is only returned.
+    command
+        The command line that gave the result. By default the page shows the library call.
+
+    Examples
+    --------
+    >>> triangles = np.kron(np.eye(2), np.ones((3, 3))) - np.eye(6)
+    >>> "2 modules with Q = 0.5000" in report(mm.maximize(triangles, rng=0)).html
+    True
+    """
+    if isinstance(result, pd.DataFrame) and result.attrs.get("kind") == "survey":
+        result = Survey.of(result)
+    title = facts.TITLES.get(type(result))
+    if title is None:
+        raise InputError(
+            f"A report needs a result of modmax, such as that of mm.maximize, but got "
+            f"{type(result).__name__}."
+        )
+    methods, repeat = methods_of(result), command or call_of(result)
+    notes = facts.notes_of(result)
+    page = _template().render(
+        title=title,
+        finding=facts.finding_of(result),
+        numbers=facts.numbers_of(result),
+        read_as=facts.input_of(result),
+        notes=notes[:_MOST_NOTES],
+        more_notes=len(notes[_MOST_NOTES:]),
+        figures=figures_of(result),
+        tables=shown_tables(result),
+        methods=methods,
+        command=repeat,
+        in_python=not command,
+        version=__version__,
+    )
+    made = Report(title, page, methods, repeat)
+    if path is not None:
+        made.save(path)
+    return made
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("modmax.reporting"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html")
