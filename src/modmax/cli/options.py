@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import sys
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -85,6 +86,9 @@ def _client(address: str) -> Iterator[Any]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError('--scheduler needs Dask: pip install "modmax[cluster]".') from None
+    # A client that loses its scheduler logs a traceback for each attempt to find it again.
+    for name in ("distributed.client", "distributed.utils"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

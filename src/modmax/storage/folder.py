@@ -29,7 +29,7 @@ _PARAMETERS = (
 )
 # What reading a damaged or foreign file can raise, in zipfile, json, NumPy, SciPy and pandas.
 _DAMAGE = (
-    *(zipfile.BadZipFile, EOFError, RuntimeError, ValueError, TypeError),
+    *(zipfile.BadZipFile, EOFError, OSError, RuntimeError, ValueError, TypeError),
     *(LookupError, AttributeError, ArithmeticError),
 )
 
@@ -143,7 +143,7 @@ def check_folder(folder: Path, tables: Iterable[str], inputs: Sequence[Path]) ->
 def _earlier_files(folder: Path) -> set[str]:
     """The files that the result in a folder says are its own."""
     for name, read in (ARCHIVE, archived_summary), (SUMMARY, _json):
-        with contextlib.suppress(OSError, *_DAMAGE):
+        with contextlib.suppress(*_DAMAGE):
             summary = read(folder / name)
             if summary["modmax_version"]:
                 listed = {table for table in summary["tables"] if table.endswith(".csv")}
@@ -220,5 +220,6 @@ def _reading(path: Path) -> Iterator[None]:
         raise
     except _DAMAGE as error:
         raise InputError(
-            f"{path} is damaged, or was not written by this or an earlier modmax ({error})."
+            f"{path} cannot be read ({error}). It may be damaged, or not a result of this or an "
+            "earlier modmax."
         ) from error
