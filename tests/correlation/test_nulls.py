@@ -172,6 +172,16 @@ def test_the_default_test_finds_modules_under_a_global_signal(keep_series, regre
     assert count_significant(keep_series, 10, 0.3, 1.2, regressed, 0.7) == 10
 
 
+@pytest.mark.parametrize("frames", [150, 1600])
+def test_draws_vary_as_much_as_slow_noise_does(frames):
+    ratios = []
+    for seed in range(6):
+        noise = lfilter([1], [1, -0.9], sampled(np.eye(150), frames + 50, seed), axis=0)[50:]
+        net = mm.correlate(noise)
+        ratios.append(np.mean(draws(net, "one-factor", 2) ** 2) / np.mean(net.weights**2))
+    assert 0.99 < np.mean(ratios) < 1.04
+
+
 def test_a_tighter_bound_on_autocorrelation_makes_draws_quieter():
     net = bare(mm.correlate(simulated.series(np.arange(N) % 4, global_signal=0.5)))
     tops = [

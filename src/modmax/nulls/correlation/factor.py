@@ -27,6 +27,8 @@ from modmax.nulls.correlation.base import (
 _ONE_SIDED = 1 / 3
 # The mean of independent unit series has variance 1 / N. Under this share of that, it was removed.
 _REGRESSED = 0.5
+# Beyond this many frames, decomposing frames × frames would take longer than the draws.
+_LONG = 1500
 
 
 class Signal(NamedTuple):
@@ -64,8 +66,11 @@ class OneFactor(CorrelationNull):
         rest = normalize(units - shared)
         if net.series is None:
             noise = residuals.rotated(rest, axis, frames, self.autocorrelation)
+        elif len(units) > _LONG:
+            noise = residuals.flipped_cosines(rest, axis)
         else:
-            noise = residuals.flipped(rest, axis)
+            courses = residuals.independent_courses(rest)
+            noise, shared = residuals.flipped(courses @ rest, axis), courses @ shared
         if regressed:
             noise, shared = (
                 residuals.with_leftover(noise, rest, axis),

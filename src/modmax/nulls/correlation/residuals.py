@@ -1,8 +1,8 @@
 """Noise like what is left of the series without their global signal, but free of modules.
 
-Each function takes the residuals as unit columns, prepares once, and returns a function that draws
-others of that shape. Residuals of a signal that was estimated from the nodes themselves cancel
-along one `axis`, and so do the draws.
+Residuals come as unit columns. A `Noise` is prepared once, and draws others of their shape.
+Residuals of a signal that was estimated from the nodes themselves cancel along one `axis`, and so
+do the draws.
 """
 
 from collections.abc import Callable
@@ -22,11 +22,33 @@ _LEFTOVER = 1.5
 _CORRECTIONS = 4
 
 
-def flipped(residuals: Array, axis: Array) -> Noise:
-    """Each node's residual with random signs on its cosines, under the loudness that all share.
+def independent_courses(residuals: Array) -> Array:
+    """Orthonormal rows over time, along which the residuals are uncorrelated.
+
+    They allow for slow noise, and for frames that are loud in all nodes, as from head motion.
+    Both leave fewer frames that count, and make every r less certain.
+    """
+    from scipy.linalg import toeplitz
+
+    loudness = shared_loudness(residuals, 1 / residuals.shape[1])
+    steady = normalize(residuals / loudness)
+    products = steady @ steady.T
+    # Mean squared differences by lag, unlike covariances, are not biased by centring the series.
+    gaps = products.diagonal()[:, None] + products.diagonal() - 2 * products
+    gaps = toeplitz([gaps.diagonal(lag).mean() for lag in range(len(gaps))])
+    covariance = gaps.mean(axis=0) + gaps.mean(axis=1, keepdims=True) - gaps.mean() - gaps
+    return np.asarray(np.linalg.eigh(loudness * covariance * loudness.T)[1].T)
+
+
+def flipped(amounts: Array, axis: Array) -> Noise:
+    """Each node's amount of each independent course, with a random sign."""
+    return lambda rng: _cancelling(_flip(rng, amounts), axis)
+
+
+def flipped_cosines(residuals: Array, axis: Array) -> Noise:
+    """The same for a long series, whose independent courses are nearly cosines.
 
     Random Fourier phases would wrap the series around, and so take a drift for less than it is.
-    Loud frames, as from head motion, leave fewer that count, which makes every r less certain.
     """
     from scipy.fft import dct, idct
 
