@@ -42,6 +42,12 @@ class Null:
         if vars(cls).get("name"):
             BY_NAME[cls.name] = cls
 
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            if field.type is bool and value not in (True, False):
+                raise InputError(f"{field.name} must be true or false, not {value!r}.")
+
     def check(self, net: Network) -> None:
         """Raise `InputError` if this null does not suit the network."""
 
@@ -51,13 +57,11 @@ class Null:
 
     def draw(self, net: Network, rng: np.random.Generator) -> Any:
         """The weights of one random network, in the shape of `net.weights`."""
-        raise InputError(
-            f"The {self.label} null gives an expectation but no random networks. "
-            f"Choose from: {', '.join(drawing_names())}."
-        )
+        raise NotImplementedError
 
     def sampler(self, net: Network) -> Sampler:
         """Draws in batches. Override it to prepare once, or to draw in a kernel."""
+        self.check_draws()
 
         def sample(seeds: Array) -> Links:
             drawn = (self.draw(net, np.random.default_rng(seed)) for seed in seeds)
@@ -101,6 +105,14 @@ class Null:
     @classmethod
     def can_draw(cls) -> bool:
         return cls.draw is not Null.draw or cls.sampler is not Null.sampler
+
+    def check_draws(self) -> None:
+        """Raise `InputError` if this null has no random networks."""
+        if not self.can_draw():
+            raise InputError(
+                f"The {self.label} null gives an expectation but no random networks. "
+                f"Choose from: {', '.join(drawing_names())}."
+            )
 
     @property
     def label(self) -> str:

@@ -41,6 +41,7 @@ class Exponential(Spatial):
     exact: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_number("eta", self.eta)
 
     def check(self, net: Network) -> None:

@@ -1,6 +1,7 @@
 """The null that rewires a network and keeps every node's degree."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from modmax.errors import check_count
 from modmax.network import Network
@@ -23,7 +24,7 @@ class Degree(Null):
     """
 
     name = "degree"
-    keeps = ("degrees", "weights", "loops")
+    keeps: ClassVar[tuple[str, ...]] = ("degrees", "weights", "loops")
     hypothesis = "its nodes' degrees"
     citation = "Maslov and Sneppen (2002); Strona et al. (2014)"
 

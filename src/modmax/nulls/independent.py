@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
@@ -22,7 +22,7 @@ class ErdosRenyi(Directed):
     """Every pair of nodes is linked with the same probability: ecology's type I."""
 
     name = "erdos-renyi"
-    keeps = ("expected links", "loops")
+    keeps: ClassVar[tuple[str, ...]] = ("expected links", "loops")
     hypothesis = "its number of links"
     citation = "Erdős and Rényi (1959); Fortuna and Bascompte (2006)"
 
@@ -107,6 +107,7 @@ class Bernoulli(ErdosRenyi):
     square: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_choice("margins", self.margins, ("both", "rows", "columns"))
 
     def check(self, net: Network) -> None:

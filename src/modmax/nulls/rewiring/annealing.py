@@ -80,7 +80,7 @@ def _stage(
     while count >> scales > 1:
         scales += 1
     for _ in range(goal.moves):
-        word = np.int64(bits(state) >> ONE)
+        word = int(np.int64(bits(state) >> ONE))
         # The few heavy links decide the most, and links of like weight make the fine corrections.
         one = below(state, count >> ((word & 255) * scales >> 8) * (word >> 8 & 1))
         other = one + 1 + below(state, count >> ((word >> 16 & 255) * scales >> 8))

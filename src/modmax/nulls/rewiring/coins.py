@@ -104,9 +104,9 @@ def toss_listed(chances: Array, exact: bool, seeds: Array) -> tuple[Array, Array
                 order[pair] = pair
             shuffle(state, order, len(order))
             covered = uniform(state)
-            for pair in order:
-                covered += chances[pair]
-                chosen[0, size] = pair
+            for candidate in order:
+                covered += chances[candidate]
+                chosen[0, size] = candidate
                 size += covered >= size - start + 1
         else:
             for pair in range(len(chances)):
