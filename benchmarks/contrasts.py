@@ -76,17 +76,18 @@ def memory():
     stack = simulated(*((60, 30) if TOY else (1000, 400)))
     a, b = stack[: len(stack) // 2], stack[len(stack) // 2 :]
     mm.contrast(a[:5], b[:5], n_resamples=9, jobs=1)
-    for count in (100, 1000):
+    for count in (100, 400):
         tracemalloc.start()
         start = time.perf_counter()
         result = mm.contrast(a, b, n_resamples=count, rng=0, jobs=1)
         seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
+        size = result.modules["size"][0]
         yield Row(
             f"Contrast, {count:,} permutations",
             f"simulated, {stack.n_nodes} regions, {len(stack):,} subjects",
             seconds,
-            quality=f"peak {peak / 1e6:.0f} MB; {result.modules['size'][0]} nodes found, 15 planted",
+            quality=f"peak {peak / 1e6:.0f} MB; {size} nodes found, 15 planted",
         )
 
 

@@ -41,7 +41,7 @@ class Roster:
             parts = self._from_one_table(_frame(given, option), option)
         table = pd.concat(parts, ignore_index=True).infer_objects()
         for name, column in table.items():
-            if absent := [self.titles[k] for k in np.flatnonzero(is_blank(column))]:
+            if absent := [self.titles[k] for k in np.flatnonzero(is_blank(column)).tolist()]:
                 raise InputError(
                     f"{name} is missing for {listing(dict.fromkeys(absent), 10)}. "
                     "Fill it in, or leave those subjects out."
@@ -115,7 +115,7 @@ def _joined(frame: Any, stacks: Sequence[Stack], option: str) -> Any:
     if is_named(names):
         frame = in_order(frame, names, option)
     elif len(set(names)) == len(names) and set(names) <= set(frame.index):
-        if names != sorted(names) and frame.index.is_monotonic_increasing:
+        if not pd.Index(names).is_monotonic_increasing and frame.index.is_monotonic_increasing:
             raise InputError(
                 f"The rows of {option} may follow the layers as given here, or the stack that they "
                 "were selected from. Give the stack these columns as attributes, or pass an array."

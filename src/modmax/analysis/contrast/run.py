@@ -134,8 +134,8 @@ def untested(subjects: Subjects, settings: Settings, **details: Any) -> Contrast
         weights = weights * factors[:, None] + offsets[:, None]
     difference, scorer = weights[0] - weights[1], settings.scorer(subjects)
     unit = float(np.abs(difference).max()) or 1.0
-    found = scorer.modules((difference[None] / unit).astype(np.float32), unit)
-    table, labels = inference.ranked(*found, subjects.layers[0].names, details["directions"])
+    parts, scores = scorer.modules((difference[None] / unit).astype(np.float32), unit)
+    table, labels = inference.ranked(parts, scores, subjects.layers[0].names, details["directions"])
     inside = inference.links_inside(labels, scorer)
     overall = {"estimate": float(totals[0] - totals[1]) / n_possible}
     return _result(

@@ -126,7 +126,8 @@ def contrast(
             result = mm.associate(cohort, variable, **options, **repeat)
         else:
             options |= {"paired": bool(paired_by), "groups": list(stacks)}
-            result = mm.contrast(*stacks.values(), **options, **repeat)
+            first, second = stacks.values()
+            result = mm.contrast(first, second, **options, **repeat)
     output.emit(result, inputs, show=["top", "nbs"] if nbs else ["top"])
 
 
