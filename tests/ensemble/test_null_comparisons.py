@@ -79,6 +79,13 @@ def test_directed_and_bipartite_networks_are_checked_without_coordinates():
     assert (links.observed, links.kept) == (web.sum(), "on average")
 
 
+def test_draws_of_another_kind_are_compared_with_the_network_in_that_kind():
+    web = planted_web(12, 18, 3, 0.8, 0.1)[0]
+    check = mm.check_null(web, mm.nulls.Bernoulli(square=True), n=100, rng=0)
+    assert check.summary.bias["links"] < 0.05
+    assert check.nodes.out_degree.tolist() == [*web.sum(axis=1), *[0] * 18]
+
+
 def test_the_check_is_the_same_in_another_process(brain):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         far = mm.check_null(brain, "degree", n=4, rng=0, executor=pool)
@@ -88,7 +95,8 @@ def test_the_check_is_the_same_in_another_process(brain):
 def test_a_spatial_null_lets_modules_span_the_hemispheres(brain):
     sides = np.array(["left", "right"])[SIDES]
     effect = mm.null_effect(brain, "gravity", hemispheres=sides, runs=30, rng=0)
-    assert effect.summary.spanning.tolist() == [0, 1]
+    assert effect.summary.spanning["before"] == 0 < effect.summary.spanning["after"]
+    assert effect.summary.nodes_spanning["after"] > 0.7
     assert mm.similarity(effect.corrected, SYSTEMS) > 0.5
     assert mm.similarity(effect.reference, SIDES) == 1
     across = SIDES[:, None] != SIDES

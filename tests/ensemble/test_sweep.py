@@ -144,6 +144,7 @@ def test_a_stack_is_swept_over_gamma_and_omega(stack):
         assert row.omega < 50 or (best == best[0]).all()
     assert same_partition(swept.with_modules(3, omega=50).labels[0], np.arange(24) % 3)
     assert swept.hierarchy(omega=50).to_frame().shape[0] == swept.tables()["labels"].shape[0] == 96
+    assert swept.best(swept.gammas[-1], 0.01).n_modules >= 24
     with pytest.raises(mm.InputError, match="Choose one"):
         swept.best(0.1)
 

@@ -12,6 +12,7 @@ from modmax.analysis.consensus import Votes, split_at
 from modmax.errors import InputError, check_count, counted
 from modmax.matrix import ModularityMatrix
 from modmax.modules import Modules
+from modmax.network import Network, Stack
 from modmax.search import by_size
 
 
@@ -80,8 +81,12 @@ class Hierarchy:
         return depths
 
     @property
+    def network(self) -> Network | Stack | None:
+        return self.matrix.network
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        return () if self.matrix.network is None else self.matrix.network.notes
+        return () if self.network is None else self.network.notes
 
     def cut(
         self, n_modules: int | None = None, *, depth: int | None = None, height: float | None = None
@@ -99,6 +104,8 @@ class Hierarchy:
         """
         if sum(option is not None for option in (n_modules, depth, height)) > 1:
             raise InputError("Cut the tree by one of n_modules, depth and height.")
+        if height is not None and not (isinstance(height, Real) and 0 <= height <= 1):
+            raise InputError(f"height is a co-assignment, from 0 to 1, not {height!r}.")
         made = self.heights <= (1 if height is None else height)
         if depth is not None:
             check_count("depth", depth, least=0)
@@ -148,10 +155,9 @@ class Hierarchy:
 
     def to_dict(self) -> dict[str, Any]:
         """The summary, in plain values."""
-        network = self.matrix.network
         arrays = {name: getattr(self, name).tolist() for name in ("parents", "heights", "leaves")}
         return {
-            "kind": None if network is None else network.kind,
+            "kind": None if self.network is None else self.network.kind,
             "n_nodes": self.matrix.n_nodes,
             "n_modules": self.n_modules,
             "alpha": self.alpha,

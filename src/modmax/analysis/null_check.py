@@ -13,7 +13,7 @@ from modmax.errors import InputError, check_count, counted
 from modmax.matrix import modularity_matrix
 from modmax.network import Network, as_network
 from modmax.nulls import as_null
-from modmax.nulls.base import Sampler
+from modmax.nulls.base import PortableSampler
 
 _N_BINS = 20
 _BATCH_LINKS = 2**16
@@ -61,7 +61,8 @@ def check_null(
     with one_blas_thread:
         model.check(net)
         model = model.fit(net)
-        sampler = model.sampler(net) if model.can_draw() else None
+        sampler = PortableSampler(model, net) if model.can_draw() else None
+    net = model.template(net)
     if sampler is None:
         matrix = modularity_matrix(net, null=model)
         weights, expected = matrix.observed(), matrix.expected()
@@ -70,12 +71,9 @@ def check_null(
     else:
         ruler = _Ruler.of(net, counts_links=True)
         tasks = batches(spawn(seed, n), _BATCH_LINKS // (net.n_links + net.n_nodes))
-        shared: tuple[_Ruler, Sampler] = (
-            ruler,
-            sampler if executor is None else _Afresh(model, net),
-        )
         observed = ruler.profile(net.links.layer(0))
-        drawn = [each for part in workers.map(_profiles, shared, tasks, "Drawing") for each in part]
+        parts = workers.map(_profiles, (ruler, sampler), tasks, "Drawing")
+        drawn = [profile for part in parts for profile in part]
     values = {name: np.array([profile[name] for profile in drawn]) for name in observed}
     return NullCheck(
         _summary(observed, values),
@@ -89,17 +87,7 @@ def check_null(
     )
 
 
-class _Afresh(NamedTuple):
-    """A sampler that can travel to another process, where it is made again."""
-
-    model: Any
-    net: Network
-
-    def __call__(self, seeds: Array) -> Any:
-        return self.model.sampler(self.net)(seeds)
-
-
-def _profiles(shared: tuple["_Ruler", Sampler], seeds: Array) -> list[dict[str, Any]]:
+def _profiles(shared: tuple["_Ruler", PortableSampler], seeds: Array) -> list[dict[str, Any]]:
     ruler, sample = shared
     links = sample(seeds)
     return [ruler.profile(links.layer(t)) for t in range(len(seeds))]

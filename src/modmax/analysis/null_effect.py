@@ -158,7 +158,9 @@ class NullEffect:
         if self.hemispheres is not None:
             text += (
                 " Over the runs, the share of modules that span hemispheres goes from "
-                f"{before.spanning_in_runs:.0%} to {after.spanning_in_runs:.0%}."
+                f"{before.spanning_in_runs:.0%} to {after.spanning_in_runs:.0%}, and the share of "
+                f"pairs in one module that lie across them from {before.pairs_across:.0%} to "
+                f"{after.pairs_across:.0%}."
             )
         return text
 
@@ -195,8 +197,8 @@ class NullEffect:
             sides = self.hemispheres[present]
             across = shares[np.ix_(present, present)][sides[:, None] != sides]
             in_runs = [_spanning(labels[present], sides) for labels in runs.labels]
-            row["spanning"] = _spanning(modules.labels[present], sides)
-            row["spanning_in_runs"] = np.mean(in_runs)
+            row["spanning"] = _spanning(modules.labels[present], sides)[0]
+            row["spanning_in_runs"], row["nodes_spanning"] = np.mean(in_runs, axis=0)
             row["pairs_across"] = across.sum() / (shares.sum() or 1)
         return row
 
@@ -213,10 +215,10 @@ class NullEffect:
         return f"NullEffect(modules: {', '.join(sides)}, ari={self.ari:.3f})"
 
 
-def _spanning(labels: Array, sides: Array) -> float:
-    """Among the modules of two nodes or more, the share that span the sides."""
+def _spanning(labels: Array, sides: Array) -> tuple[float, float]:
+    """The share of modules (of two nodes or more) that span the sides, and of nodes in those."""
     counts = np.zeros((labels.max() + 1, sides.max() + 1))
     np.add.at(counts, (labels, sides), 1)
     sizes = counts.sum(axis=1)
     spans = (sizes - counts.max(axis=1)) / sizes >= SPANNING
-    return float(spans.sum() / max(np.count_nonzero(sizes > 1), 1))
+    return spans.sum() / max(np.count_nonzero(sizes > 1), 1), sizes[spans].sum() / len(labels)

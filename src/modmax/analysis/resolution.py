@@ -43,11 +43,12 @@ class _Probe:
         self.scale = abs(matrix.terms.expected_inside(0 * singles).sum()) + abs(self.floor)
 
     def at(self, gamma: float) -> tuple[int, bool]:
-        """The module count, and whether modules still hold any P for a higher γ to weigh."""
+        """The modules of all layers, counted, and whether they still hold any P for γ to weigh."""
         labels = self.matrix.with_gamma(gamma).search("quick", self.seeds)
         layers = labels.reshape(self.matrix.n_layers, -1)
         held = self.matrix.terms.expected_inside(layers).sum() - self.floor
-        return int(labels.max()) + 1, bool(held > 1e-12 * self.scale)
+        count = sum(np.count_nonzero(np.bincount(layer + 1)[1:]) for layer in layers)
+        return int(count), bool(held > 1e-12 * self.scale)
 
     def ladder(self) -> tuple[Array, Array]:
         """Rising values of γ that span all scales, and the module count at each."""
@@ -60,8 +61,9 @@ class _Probe:
             # Under a signed null P can sum to 0 inside modules long before they are finest.
             if not splits and (terms.negative is None or step >= _SIGNED_DOUBLINGS):
                 break
-        negative = terms.gamma is not None and self.matrix.signed and counts[0.0] > 1
-        coarsest = 1 if negative else counts.pop(0.0)
+        whole = self.matrix.n_layers
+        negative = terms.gamma is not None and self.matrix.signed and counts[0.0] > whole
+        coarsest = whole if negative else counts.pop(0.0)
         for step in range(1, _MOST_DOUBLINGS):
             gamma = -start * 2.0 ** (step - 5) if negative else start / 2.0**step
             counts[gamma] = self.at(gamma)[0]
