@@ -61,7 +61,7 @@ class Gravity(Spatial):
     name = "gravity"
     citation = "Expert et al. (2011)"
 
-    bins: int = 30
+    bins: int = 20
 
     def __post_init__(self) -> None:
         check_count("bins", self.bins)
@@ -94,8 +94,9 @@ class DegreeDistance(Spatial):
     keeps = ("degrees", "weights", "length bins", "loops")
     hypothesis = "its nodes' degrees and its links' lengths"
     citation = "Betzel and Bassett (2018)"
+    n_mean_draws = 40  # draws are slow, and these add only a fortieth to the variance of A − P
 
-    bins: int = 30
+    bins: int = 20
     swaps: int = 10
 
     def __post_init__(self) -> None:
