@@ -99,6 +99,21 @@ def test_a_method_that_cannot_run_says_why(monkeypatch):
     assert "modmax[methods]" in without["infomap"]
 
 
+@pytest.mark.parametrize(
+    "arcs",
+    [
+        [[1]],
+        [[1, 0], [0, 1]],
+        [[0, 1], [-1, 0]],
+        [[0, -1], [0, 0]],
+        [[0, 1e90, 0], [0, 0, 1e-300], [0, 0, 0]],
+    ],
+)
+def test_no_degenerate_network_makes_igraph_abort_a_thread(arcs):
+    net = mm.Network(arcs, kind="directed", correlation=False)
+    assert {"modmax", "louvain"} <= set(mm.compare(net, null="gomez", rng=0, jobs=2).labels)
+
+
 def test_nodes_without_data_or_links_stop_no_method():
     links = np.pad(CLEAR, (0, 2))
     links[-1] = links[:, -1] = np.nan

@@ -150,6 +150,13 @@ def test_a_correlation_matrix_is_tested_against_one_factor():
     assert (test.against, test.pvalue) == ("one-factor", 0.01)
 
 
+def test_a_correlation_matrix_without_its_series_is_told_what_that_costs():
+    net = mm.correlate(series(np.zeros(20, int)))
+    bare = mm.Network(net.weights, correlation="pearson", n_samples=200)
+    assert "Without the series" in " ".join(mm.significance(bare, **QUICK).notes)
+    assert "Without the series" not in " ".join(mm.significance(net, **QUICK).notes)
+
+
 def test_negative_weights_in_the_draws_alone_are_scored_by_the_signed_null():
     signed = module_free.network(module_free.random_signs, "undirected", 0, n_nodes=24).weights
     test = mm.significance(NOISE, against=lambda net, rng: signed, n_resamples=2, rng=0)

@@ -75,6 +75,8 @@ def _infomap(graph: Any) -> Any:
 def _through_igraph(
     find: Callable[[Any], Any], directed: bool = False
 ) -> Callable[[ModularityMatrix, Effort, Array], Array]:
+    """`find` must rule out igraph's errors: on most threads they abort the process."""
+
     def labels_of(matrix: ModularityMatrix, _: Effort, seeds: Array) -> Array:
         if importlib.util.find_spec("igraph") is None:
             raise InputError('It needs igraph: pip install "modmax[methods]".')
@@ -85,8 +87,6 @@ def _through_igraph(
             igraph.set_random_number_generator(random.Random(int(seeds[0])))
             try:
                 found = find(graph).membership
-            except igraph.InternalError as error:
-                raise InputError(f"igraph refused it: {error}") from None
             finally:
                 igraph.set_random_number_generator(random)
         labels = np.arange(matrix.n_nodes) + matrix.n_nodes  # a node without links stays alone
@@ -104,7 +104,8 @@ def _graph(matrix: ModularityMatrix, directed: bool) -> tuple[Any, Array]:
     directed = directed and not links.symmetric
     cells = sparse.coo_array((links if directed else links.averaged()).layer(0))
     cells.sum_duplicates()  # puts the links in one order, however they were stored
-    kept = (cells.data != 0) & (directed | (cells.row <= cells.col))
+    weighty = np.abs(cells.data) > 1e-200 * np.abs(cells.data).max(initial=0)  # once rescaled
+    kept = weighty & (directed | (cells.row <= cells.col))
     ends = np.column_stack([cells.row[kept], cells.col[kept]])
     if not len(ends):
         raise InputError("It ignores direction, and every link is then cancelled by its reverse.")

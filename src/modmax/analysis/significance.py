@@ -13,7 +13,6 @@ from modmax.errors import InputError, check_choice, check_count, counted
 from modmax.modules import Modules
 from modmax.network import Network, Stack, as_network_or_stack
 from modmax.nulls import Null, as_null
-from modmax.nulls.base import drawing_names
 from modmax.nulls.independent import Bernoulli
 
 Alternative = Literal["greater", "less", "two-sided"]
@@ -23,6 +22,11 @@ COLUMNS = ("observed", "null_mean", "null_sd", "delta", "z", "pvalue", "low", "h
 
 # The same score, summed in another order, differs by far less than this.
 TIE = 1e-10
+
+_WITHOUT_SERIES = (
+    "Without the series, this test must allow for slow noise, which costs power. Start from the "
+    "series (mm.correlate, --series), or bound the noise, as in one-factor:autocorrelation=0.7."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -202,6 +206,9 @@ def significance(
     rows = statistics(observed, drawn, alternative)
     if (smallest := (1 + (alternative == "two-sided")) / (1 + n_resamples)) > alpha:
         notes += (f"No p-value can be below {min(smallest, 1):.3g}; raise n_resamples.",)
+    blind = drawing.label == "one-factor" and trial.net.series is None
+    if blind and rows["q"][COLUMNS.index("pvalue")] > alpha:
+        notes += (_WITHOUT_SERIES,)
     return Significance(
         observed,
         pd.DataFrame(drawn._asdict(), pd.RangeIndex(n_resamples, name="draw")),
@@ -222,11 +229,8 @@ def check_test(against: Any, n_resamples: int, alternative: str, alpha: float) -
     check_choice("alternative", alternative, get_args(Alternative))
     if not isinstance(alpha, float | np.floating) or not 0 < alpha < 1:
         raise InputError(f"alpha must be a number between 0 and 1, not {alpha!r}.")
-    if against is not None and not (null := as_null(against)).can_draw():
-        raise InputError(
-            f"The {null.label} null gives an expectation but no random networks to test against. "
-            f"Choose from: {', '.join(drawing_names())}."
-        )
+    if against is not None:
+        as_null(against).check_draws()
 
 
 def one_network(data: Any, against: Any, unipartite: bool) -> Network:
