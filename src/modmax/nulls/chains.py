@@ -51,7 +51,7 @@ class DegreeChain:
     @cached_property
     def rigid(self) -> bool:
         """Whether the links have nowhere else to go. With both signs, a search decides that."""
-        positive, negative = np.split(self.wiring.ends, self.wiring.signs[1:2])
+        positive, negative = self.wiring.ends_by_sign
         if all(_only_realization(ends, self.wiring) for ends in (positive, negative)):
             return True
         if not (len(positive) and len(negative)) or self.sweeps:
@@ -102,7 +102,7 @@ class DegreeChain:
         In a dense network few swaps of links succeed, and most swaps of the gaps do.
         """
         wiring = self.wiring
-        positive, negative = np.split(wiring.ends, wiring.signs[1:2])
+        positive, negative = wiring.ends_by_sign
         if self._trades or wiring.n_pairs - len(wiring.ends) >= max(len(positive), len(negative)):
             return {1: positive, -1: negative}
         gaps = wiring.pairs[to_dense(wiring.net.adjacency)[tuple(wiring.pairs.T)] == 0]
@@ -123,7 +123,7 @@ class DegreeChain:
     @cached_property
     def _twins(self) -> tuple[Array, Array]:
         """The nodes, grouped by their degrees."""
-        parts = np.split(self.wiring.ends, self.wiring.signs[1:2])
+        parts = self.wiring.ends_by_sign
         return _grouped(np.vstack([_degrees(ends, self.wiring) for ends in parts]).T)
 
 

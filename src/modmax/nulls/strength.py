@@ -17,7 +17,7 @@ from modmax.nulls.wiring import for_step
 # The share of the cooling that is done at each stage. It is slow while the heavy links settle.
 _COOLING = np.linspace(0, 1, 64) ** 2
 _COLD = 1e-4  # the last temperature, over the cost of misplacing a typical link
-_LOG_SLACK = 0.03  # the variance left to a node's summed log weight, over that of the noise
+_LOG_SLACK = 0.008  # the variance left to a node's summed log weight, over that of the noise
 _LEAST_LINKS = 400  # smaller networks are annealed as long as one of this size
 
 

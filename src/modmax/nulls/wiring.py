@@ -55,6 +55,11 @@ class Wiring:
         """Where the positive links begin, where the negative ones do, and where those end."""
         return np.array([0, np.count_nonzero(self.weights > 0), len(self.weights)])
 
+    @property
+    def ends_by_sign(self) -> list[Array]:
+        """The positive links and the negative ones."""
+        return np.split(self.ends, self.signs[1:2])
+
     @cached_property
     def varied(self) -> bool:
         """Whether two links of one sign differ in weight."""
