@@ -79,7 +79,8 @@ def edges():
 
     def check(net, table):
         total = net.weights.sum() / (2 if net.kind == "undirected" else 1)
-        return f"total weight {total:,.0f} / {table['weight'].sum() if 'weight' in table else len(table):,.0f}"
+        listed = table["weight"].sum() if "weight" in table else len(table)
+        return f"total weight {total:,.0f} / {listed:,.0f}"
 
     for name, (header, *columns) in cases.items():
         yield compared(f"Read {count:,} edges", name, header + lines(*columns), check)

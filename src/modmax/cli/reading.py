@@ -86,15 +86,6 @@ class Reading:
         stack = mm.read_stack(paths, attributes=attributes, layer_axis=self.layer_axis, **options)
         return stack.binarized() if self.binary else stack
 
-    def series(self, path: Path) -> Any:
-        return mm.read_series(
-            path,
-            variable=self.variable,
-            names=self.names,
-            coords=self.coords,
-            time_axis=self.time_axis,
-        )
-
     def side_files(self) -> list[Path]:
         """The files that these options name."""
         from modmax.readers import file_of

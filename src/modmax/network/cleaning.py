@@ -77,19 +77,19 @@ def clean(
         return Cleaned(matrix, kind, np.zeros(rows + columns, bool))
 
     notes: list[str] = []
-    missing = np.zeros(rows, bool)
-    gap, largest, not_finite = _asymmetry(matrix, kind)
+    missing, diagonal = np.zeros(rows, bool), matrix.diagonal().astype(np.float64)
+    gap, largest, not_finite = _asymmetry(matrix, kind, diagonal)
     if not_finite and not sparse.issparse(matrix):
         missing = _clear_missing(matrix, names, notes)
-        gap, largest, not_finite = _asymmetry(matrix, kind)
-    diagonal = matrix.diagonal().astype(np.float64)
+        diagonal[missing] = 0
+        gap, largest, not_finite = _asymmetry(matrix, kind, diagonal)
     if not_finite or not SMALLEST_WEIGHT < (largest or 1) < LARGEST_WEIGHT:
         check_cells(with_diagonal(matrix, 0.0), names, names)
         matrix = with_diagonal(matrix, diagonal)
 
     if kind != "directed" and gap > ROUNDING * largest:
         matrix, kind = _settle_asymmetry(matrix, kind, names, gap, notes)
-        largest = _asymmetry(matrix, kind)[1]
+        largest = _asymmetry(matrix, kind, diagonal)[1]
     elif kind != "directed" and gap > 0:
         matrix = _averaged(matrix)
         if gap > 1e-12 * largest:
@@ -111,11 +111,11 @@ def clean(
     return Cleaned(matrix, kind, missing, correlation, notes)
 
 
-def _asymmetry(matrix: Any, kind: Kind | None) -> tuple[float, float, int]:
+def _asymmetry(matrix: Any, kind: Kind | None, diagonal: Array) -> tuple[float, float, int]:
     """Off the diagonal: the widest gap between triangles, the largest weight, cells not finite."""
     if not sparse.issparse(matrix):
         return _kernels.asymmetry(matrix)
-    values = with_diagonal(matrix, 0.0).data if matrix.diagonal().any() else matrix.data
+    values = with_diagonal(matrix, 0.0).data if diagonal.any() else matrix.data
     largest = float(max(values.max(initial=0), -values.min(initial=0)))
     if not np.isfinite(largest):
         return 0.0, 0.0, int(np.count_nonzero(~np.isfinite(values)))
@@ -123,7 +123,7 @@ def _asymmetry(matrix: Any, kind: Kind | None) -> tuple[float, float, int]:
         return 0.0, largest, 0
     # A symmetric matrix gives the same sums from both sides, at a fraction of a transpose's cost.
     probe = np.random.default_rng(0).uniform(1, 2, matrix.shape[0])
-    if np.array_equal(matrix @ probe, probe @ matrix) and np.isfinite(matrix.diagonal()).all():
+    if np.array_equal(matrix @ probe, probe @ matrix) and np.isfinite(diagonal).all():
         return 0.0, largest, 0
     return float(np.nanmax(np.abs((matrix - matrix.T).data), initial=0)), largest, 0
 

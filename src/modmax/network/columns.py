@@ -76,11 +76,18 @@ def known_ends(header: Sequence[str]) -> tuple[int, int, Relation] | None:
     return None
 
 
+def fitting_ends(header: Sequence[str], texts: Sequence[int]) -> tuple[int, int, Relation] | None:
+    """`known_ends`, unless "plant" holds names and "bee" numbers: those head a matrix."""
+    known = known_ends(header)
+    alike = known is not None and (known[0] in texts) == (known[1] in texts)
+    return known if alike or (known and known[2] == "arcs") else None
+
+
 def choose_columns(
     header: Sequence[str], texts: Sequence[int], numbers: Sequence[int], choice: Choice
 ) -> Columns:
     """`texts` and `numbers` say what each column holds; `header` is blank where there is none."""
-    known = known_ends(header)
+    known = fitting_ends(header, texts)
     if (choice.source is None) != (choice.target is None):
         raise InputError("Set both source and target, or neither.")
     if choice.source is not None and choice.target is not None:

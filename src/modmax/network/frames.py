@@ -6,7 +6,7 @@ import numpy as np
 
 from modmax._types import Array, Kind
 from modmax.errors import InputError
-from modmax.network.columns import Choice, choose_columns, known_ends
+from modmax.network.columns import Choice, choose_columns, fitting_ends
 from modmax.network.edges import describe_columns, from_edges, numbered
 from modmax.network.grid import Grid, from_grid
 from modmax.network.sources import Source, is_instance
@@ -20,7 +20,7 @@ def from_frame(frame: Any, kind: Kind | None) -> Source:
     loose = [k for k, dtype in enumerate(frame.dtypes) if dtype.kind not in "biuf"]
     texts = [k for k in loose if _holds_names(frame.iloc[:, k])]
     named_rows = frame.index.dtype.kind not in "iu"
-    if not named_rows and (known_ends(header) or len(texts) >= 2):
+    if not named_rows and (fitting_ends(header, texts) or len(texts) >= 2):
         return _from_links(frame, header, texts, kind)
     if not named_rows and texts == [0]:
         frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])

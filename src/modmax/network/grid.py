@@ -35,11 +35,12 @@ class LooksLikeSeries(InputError):
 
 def from_grid(grid: Grid, kind: Kind | None, align: Align | None = None) -> Source:
     """Leave margins out, settle blank cells, and join rows to columns by name."""
-    grid = _without_margins(without_serial_names(grid))
+    if grid.values.size:
+        grid = _without_margins(without_serial_names(grid))
     for side, names in (("row", grid.rows), ("column", grid.columns)):
         check_names(names, side)
     if not grid.values.size:
-        raise InputError("The table holds no links, only totals.")
+        raise InputError("The table holds no links. Check that it has numbers besides totals.")
     if kind is None:
         _refuse_other_readings(grid)
     grid = _with_blanks_settled(grid, kind)
@@ -70,8 +71,8 @@ def _refuse_other_readings(grid: Grid) -> None:
     n_rows, n_columns = grid.values.shape
     if looks_like_series(grid):
         raise (InputError if n_rows == n_columns else LooksLikeSeries)(
-            f"This {n_rows} × {n_columns} table looks like a time series, not a network. Set series "
-            'to correlate it; if it is a network, set kind to "bipartite" or "directed".'
+            f"This {n_rows} × {n_columns} table looks like a time series, not a network. Set "
+            'series to correlate it; if it is a network, set kind to "bipartite" or "directed".'
         )
     tiny = n_rows == n_columns <= 4 and grid.rows is None and grid.columns is None
     if tiny and np.isin(grid.values, (0, 1)).all() and grid.values.diagonal().any():

@@ -79,7 +79,7 @@ def _number(data: Array, start: Index, decimal: int) -> tuple[Index, float]:
         at, exponent = _digits(data, first, np.uint64(0))
         if not 0 < at - first < 4:
             return at, np.nan
-        power += -np.int64(exponent) if sign == _MINUS else np.int64(exponent)
+        power += -int(np.int64(exponent)) if sign == _MINUS else int(np.int64(exponent))
     if count > 19 or abs(power) > _REACH:
         return at, np.nan
     value = float(np.int64(digits)) if power == 0 and count <= 15 else _scaled(digits, power)

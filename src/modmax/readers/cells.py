@@ -1,5 +1,6 @@
 """The cells of a table from text or a spreadsheet, each a number, a blank or a word."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -16,8 +17,12 @@ NUMBER, BLANK, MISSING, WORD = range(4)
 HEAD = 200  # rows enough to tell what a column holds
 
 _SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
-_MISSING = frozenset({"na", "n/a", "nan", "-nan", "<na>", "null", *_SHEET_ERRORS})
 _TRUTH = {"true": 1.0, "false": 0.0}
+_SPECIAL = {
+    "": BLANK,
+    **dict.fromkeys([*_TRUTH, "inf", "infinity"], NUMBER),
+    **dict.fromkeys(["na", "n/a", "nan", "-nan", "<na>", "null", *_SHEET_ERRORS], MISSING),
+}
 _NUMBER = re.compile(r"[-+−]?((\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d+)?|inf|infinity)", re.I | re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
@@ -36,11 +41,9 @@ def tidy(cell: str) -> str:
 
 
 def kind_of(cell: str) -> int:
-    if not cell:
-        return BLANK
-    if _NUMBER.fullmatch(cell) or cell.lower() in _TRUTH:
+    if cell[:1] in "0123456789-+−.," and _NUMBER.fullmatch(cell):
         return NUMBER
-    return MISSING if cell.lower() in _MISSING else WORD
+    return _SPECIAL.get(cell.lower(), WORD)
 
 
 def as_names(cells: Sequence[str]) -> list[Any]:
@@ -49,6 +52,15 @@ def as_names(cells: Sequence[str]) -> list[Any]:
         return [int(cell) for cell in cells]
     # Saved tables put an apostrophe before names that a spreadsheet would run as formulas.
     return [re.sub(r"^'(?='*[-=+@\t\r])", "", cell) if cell[:1] == "'" else cell for cell in cells]
+
+
+def coded(cells: list[str]) -> tuple[list[str], Array]:
+    """The different cells, after a stand-in for code 0, and the code of each cell."""
+    words = list(dict.fromkeys(cells))
+    if len(words) == len(cells):
+        return ["0", *words], np.arange(1, len(cells) + 1, dtype=np.int32)
+    code = dict(zip(words, itertools.count(1)))
+    return ["0", *words], np.fromiter(map(code.__getitem__, cells), np.int32, len(cells))
 
 
 @dataclass
@@ -66,10 +78,9 @@ class Cells:
 
     @classmethod
     def of(cls, rows: Sequence[Row], **details: Any) -> "Cells":
-        code = {"\0": 0}
-        codes = [[code.setdefault(cell, len(code)) for cell in row.cells] for row in rows]
+        words, codes = coded([cell for row in rows for cell in row.cells])
         lines = np.array([row.line for row in rows])
-        return cls(np.array(codes, np.int32), ["0", *list(code)[1:]], lines, **details)
+        return cls(codes.reshape(len(rows), -1), words, lines, **details)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -77,7 +88,7 @@ class Cells:
 
     @cached_property
     def word_kinds(self) -> Array:
-        return np.array([kind_of(word) for word in self.words], np.int8)
+        return np.fromiter(map(kind_of, self.words), np.int8, len(self.words))
 
     @cached_property
     def kinds(self) -> Array:

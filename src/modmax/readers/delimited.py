@@ -80,12 +80,13 @@ def split(text: str, separator: str) -> list[Row]:
     if separator == " ":
         source = (line.replace("\t", " ").strip() for line in source)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    tidied = str.strip if text.isascii() else tidy
     rows, line = [], 1
     try:
         for cells in reader:
             if reader.line_num > line + 3:
                 raise csv.Error("a quote is not closed")
-            rows.append(Row(line, [tidy(cell) for cell in cells]))
+            rows.append(Row(line, list(map(tidied, cells))))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"Line {line} cannot be read ({error}). Check its quotes.") from None

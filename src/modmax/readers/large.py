@@ -1,6 +1,7 @@
 """Large text: the first lines show the layout, and a compiled pass reads the rest."""
 
 import dataclasses
+import itertools
 import re
 
 import numpy as np
@@ -9,12 +10,11 @@ from modmax import _memory
 from modmax._types import Array
 from modmax.errors import InputError
 from modmax.readers import _kernels
-from modmax.readers.cells import Cells, tidy
+from modmax.readers.cells import Cells, coded, tidy
 from modmax.readers.delimited import decoded, separator_of, split, text_cells
 from modmax.readers.trimming import trimmed
 
 LARGE = 200_000  # bytes below which Python is done before a kernel is compiled
-_HEAD_LINES, _HEAD_BYTES = 12, 10_000
 
 
 def cells_of(data: bytes, spaces: bool = True) -> Cells:
@@ -52,10 +52,13 @@ def scanned(data: bytes) -> Cells | None:
 
 
 def _end_of_head(data: bytes) -> int:
+    """After a dozen lines and 10 kB, or after five lines if they are very long."""
     end = 0
-    for _ in range(_HEAD_LINES):
+    for count in itertools.count(1):
         end = data.find(b"\n", end) + 1 or len(data)
-    return data.find(b"\n", max(end - 1, _HEAD_BYTES)) + 1 or len(data)
+        if end == len(data) or (count >= 12 and end > 10_000) or (count >= 5 and end > 50_000):
+            break
+    return end
 
 
 def _extended(head: Cells, body: Array, places: Array, decimal: str) -> Cells | None:
@@ -74,15 +77,23 @@ def _extended(head: Cells, body: Array, places: Array, decimal: str) -> Cells | 
         count = _kernels.scan(body, *marks, places, numbers[top:], codes[top:], slots, spans)
     if count == _kernels.IRREGULAR:
         return None
-    code = {word: number for number, word in enumerate(head.words) if number}
+    words, renumbered = coded(head.words[1:] + _words(body, spans[1 : count + 1], head.separator))
     if count:
-        view = body.data
-        words = decoded(b"\n".join([*(view[a:b] for a, b in spans[1 : count + 1].tolist()), b"."]))
-        cells = (_unquoted(word, head.separator) for word in words.split("\n")[:-1])
-        renumbered = [0, *(code.setdefault(cell, len(code) + 1) for cell in cells)]
-        np.take(np.array(renumbered, np.int32), codes, out=codes, mode="clip")
+        np.take(np.r_[np.int32(0), renumbered[-count:]], codes, out=codes, mode="clip")
     codes[:top] = head.codes
-    return dataclasses.replace(head, codes=codes, words=["0", *code], scanned=numbers)
+    return dataclasses.replace(head, codes=codes, words=words, scanned=numbers)
+
+
+def _words(body: Array, spans: Array, separator: str) -> list[str]:
+    """The text in each span, decoded in one piece."""
+    lengths = spans[:, 1] - spans[:, 0] + 1
+    ends = np.cumsum(lengths)
+    lines = body[np.repeat(spans[:, 1] + 1 - ends, lengths) + np.arange(lengths.sum())]
+    lines[ends - 1] = ord("\n")
+    text = decoded(lines.tobytes())
+    if text.isascii() and '"' not in text:
+        return list(map(str.strip, text.split("\n")[:-1]))
+    return [_unquoted(word, separator) for word in text.split("\n")[:-1]]
 
 
 def _unquoted(word: str, separator: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from modmax._types import Align, Array, Kind
 from modmax.errors import InputError
-from modmax.network.columns import Choice, choose_columns, known_ends
+from modmax.network.columns import Choice, choose_columns, fitting_ends, known_ends
 from modmax.network.edges import Edges, describe_columns, from_edges, numbered
 from modmax.network.grid import refuse_two_spellings
 from modmax.network.margins import is_margin
@@ -28,25 +28,22 @@ def is_edge_list(cells: Cells, kind: Kind | None) -> bool:
     if width < 2 or (n_rows == 1 and width > 3):
         return False
     header, names = cells.row(0), name_columns(cells)
-    ends = known_ends(header) if width < 200 else None
-    if ends and not set(header[1:]) & set(cells.texts(slice(1, HEAD), 0)):
-        labelled_rows = names == [0] and 0 not in ends[:2]
-        measured = (np.modf(cells.values[1:HEAD, ends[:2]])[0] != 0)[
-            cells.kinds[1:, ends[:2]] == NUMBER
-        ]
-        if not measured.any() and (ends[2] == "arcs" or not labelled_rows):
+    labels = cells.texts(slice(1, HEAD), names[0] if names else 0)
+    if names and len(set(header[1:]) & set(labels)) > max(2, width / 2):
+        return False
+    if width < 200 and (ends := fitting_ends(header, names)):
+        numeric = cells.values[1:HEAD, ends[:2]][cells.kinds[1:, ends[:2]] == NUMBER]
+        if not np.modf(numeric)[0].any():
             return True
-    if {"x", "y", "z"} <= {name.lower() for name in header} - set(cells.texts(slice(1, HEAD), 0)):
+    if {"x", "y", "z"} <= {name.lower() for name in header} and n_rows > width + 1:
         raise InputError("This table holds coordinates, not a network. Give it as coords.")
     if len(names) >= 2:
-        if len(set(header) & set(cells.texts(slice(1, HEAD), names[0]))) > max(2, width / 2):
-            return False
-        others = np.delete(cells.values[1:HEAD], names, axis=1)
-        sparse_counts = others.shape[1] >= 4 and np.mean(np.nan_to_num(others) == 0) > 0.2
-        return not (sparse_counts or (others.shape[1] > 20))
+        others = np.nan_to_num(np.delete(cells.values[1:HEAD], names, axis=1))
+        enough = 3 if len(set(labels)) == len(labels) and names[1] > 1 else 4
+        counts = others.size > 0 and others.shape[1] >= enough and np.mean(others == 0) > 0.2
+        return not (counts or others.shape[1] > 20)
     top = int((cells.kinds[0] == WORD).any())
     if names:
-        labels = cells.texts(slice(1, HEAD), names[0])
         repeated = len(set(labels)) < 0.8 * len(labels) and header[0] != ""
         return width <= 3 and names[0] < 2 and (repeated or names[0] == 1)
     if width > 5 or n_rows == top or header[0] == "":

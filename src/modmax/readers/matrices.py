@@ -28,7 +28,7 @@ def name_columns(cells: Cells) -> list[int]:
     for column in np.flatnonzero((kinds == WORD).any(axis=0)).tolist():
         texts = cells.texts(slice(top, HEAD), column)
         words = {text for text, kind in zip(texts, kinds[:, column], strict=True) if kind == WORD}
-        if len(words) == 1 and column > 1 and (len(min(words)) == 1 and len(set(texts)) > 1):
+        if column and len(words) == 1 and len(min(words)) == 1 and {"", "0"} & set(texts):
             continue
         if np.sum(kinds[:, column] == WORD) >= np.sum(kinds[:, column] == NUMBER):
             lettered = any(character.isalpha() for word in words for character in word)
@@ -45,7 +45,7 @@ def matrix_in(cells: Cells) -> Grid:
     top = _header_rows(cells, left)
     if not (top and left) and _has_same_names(cells):
         top = left = 1
-    if top >= 2 and _is_numbering(cells, top, left):
+    if top >= 2 and left + 1 < cells.shape[1] and _is_numbering(cells, top, left):
         return _numbered_matrix(cells, top, left)
     top = top or int(_has_numeric_header(cells, left))
     left = left or int(_has_numeric_labels(cells, top))
@@ -67,7 +67,7 @@ def matrix_in(cells: Cells) -> Grid:
     values, blank = cells.numbers(top, slice(left, right), excused)
     if cells.short_line is not None and blank is not None and _ends_early(blank, values):
         raise InputError(
-            f"Line {cells.short_line} has fewer cells than the others. Complete it (0 means no link)."
+            f"Line {cells.short_line} has fewer cells than the others. Fill in 0 for no link."
         )
     if top and cells.kinds[0, -1] == NUMBER:
         notes += (f"The numbers on line {cells.line(0)} were read as a header.",)
@@ -119,8 +119,9 @@ def _are_ids(values: Array) -> bool:
     return bool(whole and len(np.unique(values)) == len(values))
 
 
-def _counts(values: Array) -> bool:
-    return len(values) > 0 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+def counts_up(values: Array) -> bool:
+    """Whether these are 0, 1, 2, … or 1, 2, 3, …."""
+    return any(np.array_equal(values, np.arange(len(values)) + first) for first in (0, 1))
 
 
 def _has_numeric_header(cells: Cells, left: int) -> bool:
@@ -138,11 +139,11 @@ def _has_numeric_header(cells: Cells, left: int) -> bool:
     if left or not _are_ids(first) or np.array_equal(first, cells.values[:, 0]):
         return False
     fractional = bool((body[np.isfinite(body)] % 1).any())
-    corner = body[:, : HEAD - 1]
-    if n_rows == width + 1 and np.allclose(corner, corner.T, equal_nan=True):
-        return width >= 3 or _counts(first)
+    square = body[:, : HEAD - 1]
+    if n_rows == width + 1 and np.allclose(square, square.T, equal_nan=True):
+        return width >= 3 or counts_up(first)
     rising = bool((np.diff(first) > 0).all())
-    if _counts(first) and (width >= 5 or n_rows == width + 1):
+    if counts_up(first) and (width >= 5 or n_rows == width + 1):
         return True
     return rising and fractional and width > 2
 
@@ -150,14 +151,16 @@ def _has_numeric_header(cells: Cells, left: int) -> bool:
 def _has_numeric_labels(cells: Cells, top: int) -> bool:
     """Whether a first column of numbers names the rows, or gives their times."""
     first, header = cells.values[top:, 0], cells.row(max(top - 1, 0))
-    if not top or cells.shape[1] < 2 or (header[0] and not np.isfinite(first).all()):
+    if not top:
+        return cells.shape[1] == len(first) + 1 > 4 and counts_up(first)
+    if cells.shape[1] < 2 or (header[0] and not np.isfinite(first).all()):
         return False
     if header[0] == "" or (
         _ROW_LABELS.fullmatch(header[0]) and len(np.unique(first)) == len(first)
     ):
         return True
     same_names = _are_ids(first) and bool(np.isin(cells.values[0, 1:], first).any())
-    return (cells.kinds[0, 0] == WORD and same_names) or (_counts(first) and len(first) >= 5)
+    return (cells.kinds[0, 0] == WORD and same_names) or (counts_up(first) and len(first) >= 5)
 
 
 def _is_numbering(cells: Cells, top: int, left: int) -> bool:

@@ -12,7 +12,7 @@ from modmax.network import Network, space
 from modmax.network.columns import Choice, Column
 from modmax.network.diagonal import Correlation
 from modmax.network.grid import Grid, LooksLikeSeries, from_grid, without_serial_names
-from modmax.network.sources import Source
+from modmax.network.sources import Source, is_instance
 from modmax.readers import arrays
 from modmax.readers.arrays import Variable
 from modmax.readers.cells import Cells
@@ -105,11 +105,12 @@ def read_matrix_or_series(path: PathLike, **options: Any) -> Any:
 
 def side_data(names: Any, coords: Any, distances: Any) -> tuple[Any, Any, Any]:
     """Names, coordinates and distances, read from their files where they are paths."""
-    return (
-        read_names(names) if is_path(names) else names,
-        read_coords(coords) if is_path(coords) else coords,
-        read_matrix(distances) if is_path(distances) else distances,
-    )
+    names = read_names(names) if is_path(names) else names
+    if is_path(coords):
+        coords = read_coords(coords)
+        if names is not None and set(map(str, names)).isdisjoint(map(str, coords.index)):
+            coords = coords.reset_index(drop=True)  # two lists in node order, spelt differently
+    return names, coords, read_matrix(distances) if is_path(distances) else distances
 
 
 def read_matrix(path: PathLike) -> Any:
@@ -201,7 +202,7 @@ def with_companions(net: Network, variable: Variable) -> Network:
 def located(net: Network, coords: Any, distances: Any) -> Network:
     """Add coordinates and distances, joined by name where both have names."""
     if coords is not None:
-        if hasattr(coords, "index") and hasattr(coords, "iloc"):
+        if is_instance(coords, "pandas", "DataFrame"):
             coords, net = _joinable(coords, net)
         net = net.replace(coords=space.check_coords(coords, net.names))
     if distances is not None:
@@ -212,7 +213,8 @@ def located(net: Network, coords: Any, distances: Any) -> Network:
 def _joinable(coords: Any, net: Network) -> tuple[Any, Network]:
     """Go by order where one side only numbers its nodes, and the numbers do not match."""
     listed, wanted = [str(name) for name in coords.index], [str(name) for name in net.names]
-    if net.has_names and set(wanted) <= set(listed) and type(coords.index).__name__ != "RangeIndex":
+    numbered = is_instance(coords.index, "pandas", "RangeIndex") and listed[:1] == ["0"]
+    if net.has_names and set(wanted) <= set(listed) and not numbered:
         return coords, net
     if not net.has_names or all(map(str.isdigit, listed)) or all(map(str.isdigit, wanted)):
         return coords.to_numpy(), net.noting("Coordinates were matched to nodes by their order.")

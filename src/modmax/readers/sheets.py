@@ -51,7 +51,7 @@ def _text(cell: object) -> str:
 
 
 def _inspected(file: Path) -> dict[str, list[tuple[int, int]]]:
-    """The cells that hold errors, by sheet. Refuses a sheet whose one far cell would fill memory."""
+    """The cells that hold errors, by sheet. One far cell can make a sheet too large to read."""
     check_archive(file, factor=10)
     errors = {}
     with zipfile.ZipFile(file) as archive:

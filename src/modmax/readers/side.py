@@ -12,7 +12,7 @@ from modmax.readers.arrays import Variable, Wanted
 from modmax.readers.cells import BLANK, MISSING, NUMBER, WORD, Cells, as_names, kind_of
 from modmax.readers.files import PathLike, naming, split_variable
 from modmax.readers.formats import load
-from modmax.readers.matrices import matrix_in, name_columns
+from modmax.readers.matrices import counts_up, name_columns
 
 
 def _titles(*patterns: str) -> list[re.Pattern[str]]:
@@ -83,7 +83,7 @@ def read_names(path: PathLike) -> list[Any]:
         top = int(column is not None or _heads_numbers(cells) or header == ["x"] or header[0] == "")
         names = cells.texts(slice(top, None), (texts or [0])[0] if column is None else column)
         numbered = [_LOOKUP.fullmatch(name) for name in names]
-        if cells.shape[1] == 1 and all(numbered):  # a lookup table, or names with coordinates
+        if cells.shape[1] == 1 and all(numbered):  # a lookup table, or coordinates too
             names = [match[1] or match[3] for match in numbered if match]
         return as_names(names)
 
@@ -121,7 +121,7 @@ def _axes(cells: Cells, header: list[str], top: int, texts: list[int]) -> list[i
         return titled
     if {"R", "A", "S"} <= set(header):
         return [header.index(axis) for axis in "RAS"]
-    if len(numeric) > 2 and (np.diff(cells.values[top:, numeric[0]]) == 1).all():
+    if len(numeric) > 2 and counts_up(cells.values[top:, numeric[0]]):
         numeric = numeric[1:] if len(numeric) > 3 or (top and not header[0]) else numeric
     if len(numeric) == 5 and numeric[0] == 0 and not top:  # BrainNet: x, y, z, colour, size
         return numeric[:3]
@@ -148,9 +148,10 @@ def read_labels(path: PathLike) -> Any:
             return pd.Series(cells, name="module") if cells.ndim == 1 else pd.DataFrame(cells)
         header = cells.row(0)
         if header[0] == "layer" and "module" not in header:
-            grid = matrix_in(cells)
-            names = as_names(header[1:]), as_names(cells.texts(slice(1, None), 0))
-            return pd.DataFrame(grid.values[:, -len(names[0]) :].astype(int), names[1], names[0])
+            layers = as_names(cells.texts(slice(1, None), 0))
+            flat = [cell for row in range(1, cells.shape[0]) for cell in cells.row(row)[1:]]
+            table = np.array(_modules(flat)).reshape(len(layers), len(header) - 1)
+            return pd.DataFrame(table, layers, as_names(header[1:]))
         if cells.shape[0] == 1:
             return pd.Series(_modules(header), name="module")
         column = split_variable(path)[1] if cells.separator else None

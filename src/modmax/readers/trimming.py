@@ -33,7 +33,7 @@ def trimmed(rows: list[Row], separator: str = "") -> tuple[Cells, list[int]]:
     else:
         across = zip(*(row.cells for row in table), strict=True)
         columns = [k for k, cells in enumerate(across) if any(cells)]
-        if all(kind_of(cell) != WORD for cell in table[0].cells):
+        if not _is_wordy(table[0]) and table[0].cells[columns[0]] and not _is_wordy(table[-1]):
             columns = list(range(columns[0], columns[-1] + 1))  # a nameless node keeps its place
         if len(columns) < len(table[0].cells):
             table = [Row(row.line, [row.cells[k] for k in columns]) for row in table]
@@ -66,6 +66,9 @@ def _is_wordy(row: Row) -> bool:
 
 
 def _without_comments(rows: list[Row], separator: str, notes: list[str]) -> list[Row]:
+    saved_by_us = rows and rows[0].cells[:2] == ["node", "module"]  # any name may open a row
+    if saved_by_us:
+        return [row for row in rows if _count(row) > 1 or not is_comment(row.cells[0])]
     if not any(is_comment(row.cells[0]) for row in rows):
         return rows
     # "#5" opens a row of data where it is also the name of a column or of a link's other end.
@@ -123,8 +126,9 @@ def _is_title(row: Row, rest: list[Row], left: int, width: int, longest: int) ->
     if width < 100 and (_names_ends(row, width) or _names_ends(after, width)):
         return not _names_ends(row, width)
     too_long = _reach(row) > longest + 1 and _reach(row) == len(row.cells) > len(after.cells) + 1
-    over_header = _reach(row) < _reach(after) and _is_wordy(after) and not over_names
-    return count < 0.6 * (width - 1) or too_long or over_header
+    over_header = count < 10 and _reach(row) < _reach(after) and _is_wordy(after) and not over_names
+    few = count < 0.6 * (width - 1) and not (count >= 10 and len(row.cells) == longest)
+    return few or too_long or over_header
 
 
 def _names_ends(row: Row, width: int) -> bool:

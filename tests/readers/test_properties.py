@@ -1,0 +1,186 @@
+import contextlib
+import csv
+import gzip
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from named_links import links_of
+
+import modmax as mm
+from modmax import readers
+from modmax.readers.delimited import text_cells
+from modmax.readers.large import scanned
+
+NAMES = ["Peña alba", "NA", "Apis sp., large", "O'Hara", "vole", "Œil", "sp. 1", "V1", "fox", "owl"]
+NAMES += ["kelp", "ant (red)", "moss", "crab; small"]
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("forms") / "table.csv"
+
+
+@st.composite
+def networks(draw):
+    """A kind, the names of rows and columns, and weights that leave no node alone."""
+    kind = draw(st.sampled_from(["undirected", "directed", "bipartite"]))
+    names, rng = draw(st.permutations(NAMES)), np.random.default_rng(draw(st.integers(0, 999)))
+    n, m = draw(st.integers(3, 7)), draw(st.integers(3, 7))
+    rows, columns = (names[:n], names[n : n + m] if kind == "bipartite" else names[:n])
+    weights = rng.choice([0, 0, 1, 5.25, 17], (n, len(columns)))
+    weights[0], weights[:, 0] = 7, 9
+    if kind != "bipartite":
+        np.fill_diagonal(weights, 0)
+    return kind, rows, columns, weights + weights.T if kind == "undirected" else weights
+
+
+@st.composite
+def saved(draw, table):
+    """The bytes of a table as some program might write it."""
+    separator, text = draw(st.sampled_from(",;\t ")), io.StringIO()
+    mark = "," if separator == ";" else "."
+    rows = [
+        [c if isinstance(c, str) else f"{c:g}".replace(".", mark) for c in row] for row in table
+    ]
+    if separator != " " and draw(st.booleans()):
+        rows = [[*row, ""] for row in rows]
+    above = draw(st.sampled_from([[], [["Smith, J. (2001). A web."]], [["Visits"], []]]))
+    quoting = draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+    end = draw(st.sampled_from(["\n", "\r\n", "\r"]))
+    text.write(draw(st.sampled_from(["", f"# exported today{end}"])))
+    csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=end).writerows(
+        above + rows
+    )
+    data = text.getvalue().encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
+    return gzip.compress(data) if draw(st.booleans()) else data
+
+
+@settings(max_examples=200)
+@given(networks(), st.sampled_from(["matrix", "r", "totals", "list"]), st.data())
+def test_a_network_survives_any_way_of_saving_it(path, network, form, data):
+    kind, rows, columns, weights = network
+    links = {(rows[i], columns[j]): weights[i, j] for i, j in np.argwhere(weights)}
+    order = data.draw(st.permutations(range(len(columns))))
+    table = [["species", *(columns[j] for j in order)]]
+    table += [[name, *row[order]] for name, row in zip(rows, weights, strict=True)]
+    if form == "r":
+        del table[0][0]
+    elif form == "totals":
+        table.append(["Total", *weights.sum(axis=0)[order]])
+    elif form == "list":
+        ends = ["plant", "visitor"] if kind == "bipartite" else ["from", "to"]
+        table = [[*ends, "weight"], *([*pair, weight] for pair, weight in links.items())]
+    path.write_bytes(data.draw(saved(table)))
+    net = mm.read(path)
+    assert (net.kind, links_of(net)) == (kind, links)
+
+
+PIECES = [
+    *',,,;\t \n\n\n\r"#%-.',
+    "0",
+    "1",
+    "2",
+    "3",
+    "0.5",
+    "1e400",
+    "1e308",
+    "inf",
+    "NA",
+    "é",
+    "\0",
+]
+PIECES += [
+    "a",
+    "b",
+    "c",
+    "source",
+    "target",
+    "weight",
+    "Total",
+    "module",
+    "layer",
+    "node",
+    "x",
+    "y",
+]
+CELLS = st.sampled_from(["", "", *PIECES[8:]])
+GRIDS = st.integers(1, 5).flatmap(lambda n: st.lists(st.lists(CELLS, min_size=n, max_size=n)))
+TEXTS = st.one_of(
+    st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
+    GRIDS.map(lambda rows: "\n".join(map(",".join, rows))),
+)
+TABLE_READERS = [mm.read, mm.read_series, readers.read_table, readers.read_labels]
+TABLE_READERS += [readers.read_coords, readers.read_names, readers.read_matrix]
+
+
+@settings(max_examples=400)
+@given(TEXTS, st.sampled_from([None, "undirected", "directed", "bipartite"]))
+def test_any_text_is_read_or_refused_with_an_input_error(path, text, kind):
+    path.write_bytes(text.encode())
+    for reader in [*TABLE_READERS, lambda path: mm.read(path, kind=kind)]:
+        with contextlib.suppress(mm.InputError):
+            reader(path)
+
+
+GRAPH_PIECES = ["\n", "\n", "0 ", "1 ", "2 ", "3 ", "-1 ", "nan ", ".5 ", '"a" ', "% "]
+GRAPH_PIECES += ["\n*Arcs\n", "\n*Edges\n", "\n*Edgeslist\n", "\n*Matrix\n", "\n*Network "]
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(GRAPH_PIECES), max_size=20).map("".join))
+def test_any_metis_or_pajek_is_read_or_refused_with_an_input_error(path, text):
+    for suffix, opening in ((".graph", ""), (".net", "*Vertices "), (".net", "*Vertices 3\n")):
+        path.with_suffix(suffix).write_text(opening + text)
+        with contextlib.suppress(mm.InputError):
+            mm.read(path.with_suffix(suffix))
+
+
+ODD = [
+    "",
+    "NaN",
+    "inf",
+    "007",
+    " 3 ",
+    '"4"',
+    '"a, b"',
+    "a long name",
+    "a long nama",
+    "é",
+    "-",
+    "1e-90",
+]
+
+
+@given(st.lists(st.sampled_from(ODD), max_size=20), st.sampled_from(",;\t"), st.integers(0, 99))
+def test_the_compiled_pass_agrees_with_the_plain_one(odd, separator, seed):
+    rng = np.random.default_rng(seed)
+    numbers = rng.normal(size=900) * 10.0 ** rng.integers(-25, 25, 900)
+    cells = [f"{number:{rng.choice(['.18e', '.17g', '.3f', '.0f'])}}" for number in numbers]
+    for cell in odd:
+        cells[rng.integers(780, 900)] = cell
+    rows = [["a", "b", "c"], *(cells[k : k + 3] for k in range(0, 900, 3))]
+    data = "".join(separator.join(row) + "\r\n" for row in rows).encode()
+    fast, plain = scanned(data), text_cells(data)
+    np.testing.assert_array_equal(fast.values, plain.values)
+    for place in np.argwhere(np.isnan(plain.values)):
+        assert fast.words[fast.codes[*place]] == plain.words[plain.codes[*place]]
+
+
+@pytest.mark.parametrize("prefix", ["", "n", "a longer name "])
+@pytest.mark.parametrize("last", ["", "# the end\n"])
+def test_a_large_list_is_read_exactly(write, prefix, last):
+    pairs = np.unique(np.random.default_rng(0).integers(9000, size=(25_000, 2)), axis=0).tolist()
+    text = "".join(f"{prefix}{a},{prefix}{b},{a % 7 + 0.5}\n" for a, b in pairs)
+    net = mm.read(write(f"source,target,weight\n{text}{last}"))
+    named = {(str(a), str(b)): weight for (a, b), weight in links_of(net).items()}
+    assert named == {(f"{prefix}{a}", f"{prefix}{b}"): a % 7 + 0.5 for a, b in pairs}
+
+
+def test_a_word_deep_in_a_large_matrix_is_named_by_its_line(write):
+    rows = [["0.125"] * 250 for _ in range(250)]
+    rows[200][7] = "<0.001"
+    with pytest.raises(mm.InputError, match="Line 201, column 8 holds"):
+        mm.read(write("\n".join(map(" ".join, rows))))
