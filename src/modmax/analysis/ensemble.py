@@ -14,12 +14,11 @@ from modmax._types import Array, Effort, Seed
 from modmax.analysis.consensus import Method, Votes, consensus_of, medoid_of
 from modmax.analysis.given_runs import listed, own_matrix
 from modmax.analysis.maximize import as_labels
-from modmax.analysis.runs import empty_labels, seed_batches, sums_of
+from modmax.analysis.runs import OfRuns, empty_labels, seed_batches, sums_of
 from modmax.errors import InputError, check_choice, check_count, counted
 from modmax.matrix import ModularityMatrix, modularity_matrix
 from modmax.measures.agreement import RandIndex
 from modmax.modules import Modules
-from modmax.network import Network, Stack
 
 _HARDLY = 0.2  # in adjusted Rand
 
@@ -81,7 +80,7 @@ def _q_raw(matrix: ModularityMatrix, labels: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ensemble:
+class Ensemble(OfRuns):
     """Many partitions of one network, as `ensemble` returns them.
 
     Attributes
@@ -156,14 +155,6 @@ class Ensemble:
     def agreement(self) -> float:
         """The mean adjusted Rand index of two runs."""
         return self._votes.agreement
-
-    @property
-    def network(self) -> Network | Stack | None:
-        return self.matrix.network
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return () if self.network is None else self.network.notes
 
     def run(self, index: int) -> Modules:
         """One run, with its scores."""

@@ -9,10 +9,10 @@ import numpy as np
 
 from modmax._types import Array
 from modmax.analysis.consensus import Votes, split_at
+from modmax.analysis.runs import OfRuns
 from modmax.errors import InputError, check_count, counted
 from modmax.matrix import ModularityMatrix
 from modmax.modules import Modules
-from modmax.network import Network, Stack
 from modmax.search import by_size
 
 
@@ -51,7 +51,7 @@ def _split(votes: Votes, alpha: float, seed: int) -> tuple[list[Array], float]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Hierarchy:
+class Hierarchy(OfRuns):
     """A tree of modules. Branch 0 is the whole network, and a branch comes before its parts.
 
     Attributes
@@ -79,14 +79,6 @@ class Hierarchy:
         for branch in range(1, len(depths)):
             depths[branch] = depths[self.parents[branch]] + 1
         return depths
-
-    @property
-    def network(self) -> Network | Stack | None:
-        return self.matrix.network
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return () if self.network is None else self.network.notes
 
     def cut(
         self, n_modules: int | None = None, *, depth: int | None = None, height: float | None = None

@@ -66,7 +66,7 @@ def check_null(
     if sampler is None:
         matrix = modularity_matrix(net, null=model)
         weights, expected = matrix.observed(), matrix.expected()
-        ruler = _Ruler.of(net, np.count_nonzero(expected) <= np.count_nonzero(weights))
+        ruler = _Ruler.of(net, bool(np.count_nonzero(expected) <= np.count_nonzero(weights)))
         observed, drawn = ruler.profile(weights), [ruler.profile(expected)]
     else:
         ruler = _Ruler.of(net, counts_links=True)

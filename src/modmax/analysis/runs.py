@@ -10,12 +10,26 @@ from modmax._types import Array, Effort
 from modmax.analysis.consensus.votes import distinct_rows
 from modmax.errors import check_choice
 from modmax.matrix import ModularityMatrix
-from modmax.network import SparseLinks
+from modmax.network import Network, SparseLinks, Stack
 
 # A batch reads about this many entries of B: enough to dwarf Python's share, and few enough to
 # keep all threads busy to the end.
 _BATCH_WORK = 4e6
 _DESCENTS = {"quick": 1, "standard": 30, "thorough": 1000}
+
+
+class OfRuns:
+    """What a result that is made of runs takes from their B."""
+
+    matrix: ModularityMatrix
+
+    @property
+    def network(self) -> Network | Stack | None:
+        return self.matrix.network
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return () if self.network is None else self.network.notes
 
 
 def seed_batches(

@@ -14,11 +14,10 @@ from modmax.analysis.ensemble import Ensemble
 from modmax.analysis.grid import Point, each_omega, grid_for, q_raw_at, search_at
 from modmax.analysis.hierarchy import Hierarchy, hierarchy_of
 from modmax.analysis.resolution import upper_envelope
-from modmax.analysis.runs import empty_labels, seed_batches
+from modmax.analysis.runs import OfRuns, empty_labels, seed_batches
 from modmax.errors import InputError, check_count, counted
 from modmax.matrix import ModularityMatrix, modularity_matrix
 from modmax.modules import Modules
-from modmax.network import Network, Stack
 
 _MOST_BISECTIONS = 12
 _LONGER_TASKS = 8  # than an ensemble's, since each builds its own B
@@ -83,7 +82,7 @@ def sweep(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep:
+class Sweep(OfRuns):
     """Runs at each point of a grid of resolutions, as `sweep` returns them.
 
     Attributes
@@ -104,14 +103,6 @@ class Sweep:
     matrix: ModularityMatrix
     effort: Effort
     seed: int
-
-    @property
-    def network(self) -> Network | Stack | None:
-        return self.matrix.network
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return () if self.network is None else self.network.notes
 
     def best(self, gamma: float, omega: float | None = None) -> Modules:
         """Of all partitions found anywhere in the sweep, the one with the highest Q at γ and ω."""
