@@ -42,6 +42,10 @@ def test_links_listed_in_both_directions_count_once(write):
     assert net.weights.toarray().tolist() == [[0, 2, 0], [2, 0, 1], [0, 1, 6]]
 
 
+def test_a_first_link_that_looks_like_a_header_is_kept(write):
+    assert mm.read(write("sp1,sp2\nsp2,sp3\nsp3,sp1\n")).n_links == 3
+
+
 def test_zero_rows_keep_their_nodes(write):
     net = mm.read(write("plant,pollinator,n\nrose,bee,2\nrose,fly,0\nsage,bee,0\n"))
     assert (net.kind, net.names, net.n_links) == ("bipartite", ("rose", "sage", "bee", "fly"), 1)
@@ -58,7 +62,7 @@ def test_ids_with_gaps_are_names_and_not_places(write):
     assert mm.read(write("source,target\n007,7\n7,8\n")).names == ("007", "7", "8")
 
 
-@pytest.mark.parametrize("data", [False, ["weight"]])
+@pytest.mark.parametrize("data", [False, True, ["weight"]])
 def test_a_bare_list_from_networkx_needs_no_option(tmp_path, data):
     graph = nx.karate_club_graph()
     nx.write_edgelist(graph, tmp_path / "karate", data=data)
@@ -81,6 +85,8 @@ def test_a_correlation_matrix_in_long_form_keeps_its_nature(write):
         ("source,target,weight\na,b,1\nb,c,many\n", "Line 3, column 3"),
         ("source,target\ngrass,hare\nHare,fox\n", "'hare' and 'Hare'"),
         ("source,target\n", "no links"),
+        ("source,target\na,b\nsource,target\nb,c\n", "Line 3 repeats the header"),
+        ("eater,eaten\nfox,hare\nhare,grass\n", "a header or a link"),
     ],
 )
 def test_a_faulty_list_is_refused_with_its_cause(write, text, message):

@@ -128,6 +128,13 @@ def test_a_stray_blank_in_a_correlation_matrix_is_not_zero(write):
         mm.read(write(pd.DataFrame(fc).to_csv()))
 
 
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_triangle_among_blanks_keeps_its_empty_row_and_column(write, turned):
+    half = pd.DataFrame(np.where(np.tri(6), np.nan, correlations()))
+    net = mm.read(write((half.T if turned else half).to_csv(index=False, header=False)))
+    np.testing.assert_allclose(net.weights, correlations() - np.eye(6), atol=1e-12)
+
+
 def test_a_ragged_triangle_is_mirrored(write):
     fc = correlations()
     text = "\n".join(" ".join(map(str, row[: k + 1])) for k, row in enumerate(fc))

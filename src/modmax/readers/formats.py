@@ -65,6 +65,8 @@ def load(
         return graphs.read_pajek(data, kind, variable)
     if data.startswith(b"%%MatrixMarket"):
         return arrays.chosen(arrays.read_matrix_market(file), None, wanted)
+    if re.match(rb"[^\n{]+ \{.*\}\r?\n", data[:1000]):  # as networkx lists edges by default
+        data = re.sub(rb" \{(?:'weight': ([^,}]+))?\}", rb" \1", data)
     return cells_of(data, spaces)
 
 

@@ -35,7 +35,7 @@ def is_edge_list(cells: Cells, kind: Kind | None) -> bool:
         numeric = cells.values[1:HEAD, ends[:2]][cells.kinds[1:, ends[:2]] == NUMBER]
         if not np.modf(numeric)[0].any():
             return True
-    if {"x", "y", "z"} <= {name.lower() for name in header} and n_rows > width + 1:
+    if {name.lower() for name in header} & {*"wxyz"} == {*"xyz"} and n_rows > width + 1:
         raise InputError("This table holds coordinates, not a network. Give it as coords.")
     if len(names) >= 2:
         others = np.nan_to_num(np.delete(cells.values[1:HEAD], names, axis=1))
@@ -48,7 +48,7 @@ def is_edge_list(cells: Cells, kind: Kind | None) -> bool:
         return width <= 3 and names[0] < 2 and (repeated or names[0] == 1)
     if width > 5 or n_rows == top or header[0] == "":
         return False
-    return _are_links(cells.values[top : top + 5000], kind)
+    return header[-1].lower() == "weight" or _are_links(cells.values[top : top + 5000], kind)
 
 
 def _are_links(values: Array, kind: Kind | None) -> bool:
@@ -89,6 +89,11 @@ def links_in(cells: Cells, kind: Kind | None, align: Align | None, choice: Choic
         texts = varying if len(varying) >= 2 else texts
     columns = choose_columns(header, texts, numbers, choice)
     notes = [*cells.notes, describe_columns(header, columns)]
+    ends = [columns.source, columns.target]
+    if top:  # as when files are joined end to end
+        suspects = np.flatnonzero(cells.codes[1:, ends[0]] == cells.codes[0, ends[0]]) + 1
+        for row in suspects[cells.codes[suspects, ends[1]] == cells.codes[0, ends[1]]][:1]:
+            raise InputError(f"Line {cells.line(row)} repeats the header. Remove it.")
     end = cells.shape[0]
     last = cells.row(end - 1)
     if is_margin(last[0]) and not (last[columns.source] and last[columns.target]):
@@ -103,28 +108,36 @@ def links_in(cells: Cells, kind: Kind | None, align: Align | None, choice: Choic
     if kind is None and "Type" in header:  # as Gephi writes it
         undirected = set(cells.texts(slice(top, HEAD), header.index("Type"))) == {"Undirected"}
         kind = "undirected" if undirected else None
-    edges = _edges(cells, slice(top, end), (columns.source, columns.target), weights)
+    edges = _edges(cells, slice(top, end), ends, weights)
     if align is None and isinstance(edges.names[0], str) and len(edges.names) < _TYPED_BY_HAND:
         refuse_two_spellings(edges.names)
     return from_edges(edges, kind, columns.relation, notes)
 
 
 def _has_column_titles(cells: Cells, texts: list[int], choice: Choice) -> bool:
-    first = cells.row(0)
-    if known_ends(first) or any(
-        isinstance(c, str) and c in first and not c.isdigit() for c in choice
-    ):
-        return True
-    if cells.shape[0] == 1:
-        return False
+    first, known = cells.row(0), known_ends(cells.row(0))
+    chosen = any(isinstance(c, str) and c in first and not c.isdigit() for c in choice)
+    if chosen or (known and known[2] == "arcs") or cells.shape[0] == 1:
+        return chosen or known is not None
     over_numbers = (cells.kinds[0] == WORD) & (cells.kinds[1] == NUMBER)
     if np.delete(over_numbers, texts).any():
         return True
-    seen_again = np.isin(cells.codes[0, texts], cells.codes[1:, texts]).any()
-    return not seen_again and any(_COLUMN_TITLE.fullmatch(first[k]) for k in texts)
+    names = cells.codes[1:, texts]
+    if not texts or NUMBER in cells.kinds[0] or np.isin(cells.codes[0, texts], names).any():
+        return known is not None and len(texts) > 2
+    if known or any(_COLUMN_TITLE.fullmatch(first[k]) for k in texts):
+        return True
+    if choice.source is None and len(texts) == 2 and len(np.unique(names)) < names.size:
+        source, target = (first[k] for k in texts)
+        raise InputError(
+            f"{source!r} and {target!r} occur on line {cells.line(0)} only, so it may be a header "
+            "or a link. Set source and target to those names if it is a header, or to "
+            f"{texts[0] + 1} and {texts[1] + 1} if it is a link."
+        )
+    return False
 
 
-def _edges(cells: Cells, rows: slice, ends: tuple[int, int], weights: Array | None) -> Edges:
+def _edges(cells: Cells, rows: slice, ends: list[int], weights: Array | None) -> Edges:
     codes = [cells.codes[rows, column] for column in ends]
     used = np.zeros(len(cells.words), bool)
     for column in codes:

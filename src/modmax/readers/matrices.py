@@ -97,13 +97,14 @@ def _ends_early(blank: Array, values: Array) -> bool:
 
 
 def _header_rows(cells: Cells, left: int) -> int:
+    least = (cells.shape[1] - left) / 4
     for top, kinds in enumerate(cells.kinds[:4, left:]):
         words = [w for w, kind in zip(cells.row(top)[left:], kinds, strict=True) if kind == WORD]
-        if not words or len(words) < np.sum(kinds == NUMBER) or len(words) < len(kinds) / 4:
+        if not words or len(words) < max(least, np.sum(kinds == NUMBER)):
             return top
-        lettered = any(character.isalpha() for word in words for character in word)
-        if top and (not lettered or len(words) < len(kinds) / 2 or max(map(len, words)) == 1):
+        if top and not any(sum(map(str.isalpha, word)) > 1 for word in words):  # marks, not names
             return top
+        least = len(words) / 2
     return 1
 
 
@@ -132,7 +133,8 @@ def _has_numeric_header(cells: Cells, left: int) -> bool:
     if cells.kinds[0, 0] != NUMBER:
         corner = cells.row(0)[0]
         if not left:
-            return _are_ids(cells.values[1:, 0]) and (width > 2 or corner == "")
+            timed = width > 3 and counts_up(first[1:]) and np.isfinite(cells.values[1:, 0]).all()
+            return bool(timed or _are_ids(cells.values[1:, 0])) and (width > 2 or corner == "")
         labels = cells.texts(slice(1, None), 0)
         return bool(_ROW_LABELS.fullmatch(corner)) or set(cells.row(0)[1:]) <= set(labels)
     body = cells.values[1:HEAD]
@@ -171,12 +173,13 @@ def _is_numbering(cells: Cells, top: int, left: int) -> bool:
 def _numbered_matrix(cells: Cells, top: int, left: int) -> Grid:
     columns = _joined([cells.row(k)[left + 1 :] for k in range(top)]) or []
     rows = _joined([cells.texts(slice(top + 1, None), k) for k in range(left)]) or []
-    width = columns.index("") if "" in columns else len(columns)
+    height, width = ([*names, ""].index("") for names in (rows, columns))
     notes = (*cells.notes, "A name is joined from several cells; repeated ones get their number.")
-    if width < len(columns):
-        notes += (f"Left out {counted(len(columns) - width, 'column')} that name no species.",)
+    if (height, width) != (len(rows), len(columns)):
+        notes += (f"Only the first {height} rows and {width} columns name species, and were read.",)
+    cells = cells.between(0, top + 1 + height)
     values, blank = cells.numbers(top + 1, slice(left + 1, left + 1 + width))
-    rows = _told_apart(rows, cells.texts(slice(top + 1, None), left))
+    rows = _told_apart(rows[:height], cells.texts(slice(top + 1, None), left))
     columns = _told_apart(columns[:width], cells.row(top)[left + 1 :])
     return Grid(values, rows or None, columns or None, blank, notes)
 

@@ -89,7 +89,7 @@ def read_names(path: PathLike) -> list[Any]:
 
 
 def read_coords(path: PathLike) -> Any:
-    """Coordinates as a DataFrame of nodes × dimensions, indexed by name where the file has names."""
+    """A DataFrame of nodes × dimensions, indexed by name where the file has names."""
     import pandas as pd
 
     with naming(path):

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
+
 from modmax.errors import InputError, counted
 from modmax.network.columns import known_ends
 from modmax.readers.cells import NUMBER, WORD, Cells, Row, kind_of
@@ -123,11 +125,14 @@ def _is_title(row: Row, rest: list[Row], left: int, width: int, longest: int) ->
     if not wordy:  # "Year,2020" is a title only above a header; else it is a row of data
         headed = any(_count(other) > 2 and _is_wordy(other) for other in rest[:_MOST_TITLES])
         return count <= 3 and count < width - 1 and headed and not over_names
-    if width < 100 and (_names_ends(row, width) or _names_ends(after, width)):
-        return not _names_ends(row, width)
+    if width < 100 and _names_ends(row, width):
+        return False
+    if width < 100 and count != _count(after) and _names_ends(after, width):
+        return True
     too_long = _reach(row) > longest + 1 and _reach(row) == len(row.cells) > len(after.cells) + 1
     over_header = count < 10 and _reach(row) < _reach(after) and _is_wordy(after) and not over_names
     few = count < 0.6 * (width - 1) and not (count >= 10 and len(row.cells) == longest)
+    few = few or len(row.cells) < min(left + width, longest) - 1
     return few or too_long or over_header
 
 
@@ -197,8 +202,12 @@ def _with_missing_nodes(table: list[Row], rows: list[Row]) -> list[Row] | None:
     body = whole[-width:]
     if len(whole) not in (width, width + 1) or all(any(row.cells) for row in body):
         return None
-    blank_rows = [not any(row.cells) for row in body]
-    blank_columns = [not any(cells) for cells in zip(*(row.cells for row in body), strict=True)]
-    only_at_end = len(whole) == width and blank_rows == sorted(blank_rows)
-    numeric = all(kind_of(row.cells[k]) != WORD for row in body for k in (0, 1))
-    return whole if blank_rows == blank_columns and numeric and not only_at_end else None
+    if any(kind_of(row.cells[k]) == WORD for row in body for k in (0, 1)):
+        return None
+    filled = np.array([[cell != "" for cell in row.cells] for row in body])
+    below = np.tri(width, k=-1, dtype=bool)
+    strict_triangle = (filled == below).all() or (filled == below.T).all()
+    rows_with_data = filled.any(axis=1).tolist()
+    only_at_end = len(whole) == width and rows_with_data == sorted(rows_with_data, reverse=True)
+    mirrored = rows_with_data == filled.any(axis=0).tolist() and not only_at_end
+    return whole if strict_triangle or mirrored else None
