@@ -173,9 +173,9 @@ def test_on_a_full_disk_the_numbers_are_still_printed(examples, cli, monkeypatch
 
 def test_report_redraws_a_saved_result_without_its_input(examples, cli):
     cli("find", "web.csv", "-o", "out")
-    finding = mm.load("out").finding
+    q = mm.load("out").q
     Path("web.csv").unlink()
     assert cli("report", "out").status == 0
     page = Path("out/report.html").read_text(encoding="utf-8")
-    assert finding in page
+    assert f"Q = {q:.4f}" in page
     assert "modmax find web.csv -o out" in page

@@ -212,3 +212,10 @@ def test_a_replaced_file_keeps_its_permissions_and_its_link(tmp_path):
     (tmp_path / "link.html").symlink_to(target)
     write_atomically(tmp_path / "link.html", "new")
     assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_surveys_table_records_its_seed_and_parameters(tmp_path):
+    mm.save(mm.survey([LINKS], n_resamples=19, rng=4, jobs=1), tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["seed"], summary["parameters"]["n_resamples"]) == (4, 19)
+    assert summary["tables"] == ["survey.csv"]

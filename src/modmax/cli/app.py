@@ -14,8 +14,8 @@ from modmax.errors import InputError
 
 # From a first try to one network, many networks, and groups. Any other command follows these.
 _ORDER = (
-    *("demo", "find", "score", "test", "ensemble", "sweep", "compare"),
-    *("survey", "layers", "dynamics", "contrast", "associate", "nulls", "report"),
+    *("demo", "find", "score", "test", "sweep", "compare"),
+    *("survey", "layers", "contrast", "report"),
 )
 
 

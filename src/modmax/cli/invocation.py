@@ -5,7 +5,6 @@ import inspect
 import shlex
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,9 +24,9 @@ class Invocation(NamedTuple):
         return cls(command, shlex.join(["modmax", *arguments]), dict(_flattened(bound.kwargs)))
 
     def null_files(self) -> list[Path]:
-        """The files among the values of --null and --reference, which are inputs like any other."""
-        given = (self.options.get(name) or () for name in ("null", "reference"))
-        texts = chain.from_iterable([each] if isinstance(each, str) else each for each in given)
+        """The files among the values of --null, which are inputs like any other."""
+        given = self.options.get("null") or ()
+        texts = [given] if isinstance(given, str) else given
         return [path for path in map(null_file, texts) if path is not None]
 
 

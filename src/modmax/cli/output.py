@@ -20,7 +20,7 @@ TABLES = {
     "compare": "methods agreement partitions scores networks",
     "survey": "survey overview correlations",
     "layers": "labels modules flexibility layers allegiance null_distribution",
-    "contrast": "labels modules top subjects null_distribution nbs top_nbs",
+    "contrast": "labels modules top subjects null_distribution nbs",
 }
 _NO_PARAMETERS = ("json", "out", "report", "graphml")
 

@@ -40,17 +40,13 @@ def type_name(value: object) -> str | None:
 
 
 def fields_of(value: Any) -> dict[str, Any]:
-    """What a dataclass or a named tuple holds, without anything that it has cached."""
-    if isinstance(value, tuple):
-        return dict(value._asdict())  # type: ignore[attr-defined]
+    """What a dataclass holds, without anything that it has cached."""
     return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
 def rebuilt(name: str, values: dict[str, Any]) -> Any:
     """An instance with these fields. Its constructor is not run, as it would clean them again."""
     cls = pkgutil.resolve_name(CLASSES[name])
-    if issubclass(cls, tuple):
-        return cls(**values)
     fields: tuple[Any, ...] = dataclasses.fields(cls)
     values = {field.name: field.default for field in fields} | values
     if len(values) != len(fields):

@@ -82,7 +82,7 @@ def save(
         "type": kind,
         "command": command,
         "inputs": [{"path": str(path), "sha256": _digest(path)} for path in sources],
-        "parameters": {**(parameters or {}), **settings},
+        "parameters": {**(parameters or {}), **found.get("parameters", {}), **settings},
         "seed": found.get("seed"),
         "tables": list(tables),
     }

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
+from modmax.matrix import ModularityMatrix
 from modmax.network import Network, Stack
 
 # Text that already has apostrophes there gets one more, so that one can always be taken off.
@@ -26,11 +27,18 @@ def summary_of(result: Any) -> dict[str, Any]:
     """The summary of anything that can be saved."""
     if isinstance(result, pd.DataFrame):
         rows = result.reset_index(allow_duplicates=True) if any(result.index.names) else result
-        return {**result.attrs, "rows": rows}
+        return {
+            **result.attrs.get("parameters", {}),
+            **result.attrs,
+            "n_rows": len(rows),
+            "rows": rows,
+        }
     if isinstance(result, Network | Stack):
         layers = {"n_layers": len(result)} if isinstance(result, Stack) else {}
         return {"kind": result.kind, "n_nodes": result.n_nodes, **layers, "notes": result.notes}
-    return dict(result.to_dict()) if hasattr(result, "to_dict") else {}
+    if isinstance(result, ModularityMatrix):
+        return {name: getattr(result, name) for name in ("n_nodes", "n_layers", "null", "gamma")}
+    return dict(result.to_dict())
 
 
 def as_json(summary: Mapping[str, Any]) -> str:
