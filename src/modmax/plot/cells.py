@@ -21,8 +21,8 @@ _MOST_MARKED = 300  # smaller modules are narrower than a cell
 _STRIP = 0.025
 
 # Even the lightest link must differ from none.
-_GREYS = ListedColormap(mpl.colormaps["Greys"](np.linspace(0.2, 1, 256)))
-SHARES = {"cmap": "Blues", "norm": None, "vmin": 0, "vmax": 1}
+_GREYS = ListedColormap(mpl.colormaps["Greys"](np.linspace(0.3, 1, 256)))
+SHARES = {"cmap": "Greys", "norm": None, "vmin": 0, "vmax": 1}
 CHANGES = {"cmap": "RdBu_r", "norm": None, "vmin": -1, "vmax": 1}
 
 
@@ -82,6 +82,8 @@ def scale(*images: Array, centred: bool = False) -> dict[str, Any]:
     low, middle, high = np.quantile(sizes, [0.02, 0.5, 0.99])
     if centred or (values < 0).any():
         return {"cmap": "RdBu_r", "norm": Normalize(-high, high)}
+    if len(values) < 0.05 * sum(image.size for image in images):  # lone cells must be dark to show
+        high = np.quantile(sizes, 0.8)
     if high > 20 * middle:
         return {"cmap": _GREYS, "norm": LogNorm(max(low, high / 1e5), high)}
     return {"cmap": _GREYS, "norm": Normalize(0, high)}
@@ -104,14 +106,15 @@ def show(
     steps = [int(side.bins.indptr[1]) for side in (rows, columns)]
     extent = (-0.5, image.shape[1] * steps[1] - 0.5, image.shape[0] * steps[0] - 0.5, -0.5)
     drawn = ax.imshow(cells, extent=extent, aspect="auto", interpolation="nearest", **colouring)
-    ax.set_box_aspect(float(np.clip(height / width, 0.5, 1.5)))
+    ax.set_box_aspect(float(np.clip(height / width, 0.4, 1.5)))
     ax.spines[:].set_visible(False)
     _mark_modules(ax, rows, columns)
     for axis, side in ((ax.yaxis, rows), (ax.xaxis, columns)):
         _ticks(axis, side, named)
     if max(steps) > 1 and named:
         ax.set_xlabel(f"Each cell is the mean of {steps[0]:,} × {steps[1]:,} pairs", fontsize=9)
-    if label is not None and not np.isin(image, (0, 1) if cells is not image else ()).all():
+    binary = colouring["cmap"] is _GREYS and np.isin(image, (0, 1)).all()
+    if label is not None and not binary and image.any():
         style.colour_bar(ax, drawn, label)
 
 
@@ -119,13 +122,14 @@ def _mark_modules(ax: Axes, rows: Side, columns: Side) -> None:
     """An outline around each module, and a strip of its colour along both edges."""
     down, across = rows.spans(), columns.spans()
     bottom, right = len(rows.order) - 0.5, len(columns.order) - 0.5
-    left, foot = -0.5 - _STRIP * len(columns.order), bottom + _STRIP * len(rows.order)
+    thickness = _STRIP * min(ax.get_box_aspect() or 1, 1), _STRIP / max(ax.get_box_aspect() or 1, 1)
+    left, foot = -0.5 - thickness[0] * len(columns.order), bottom + thickness[1] * len(rows.order)
     both = [module for module in down if module in across]
     outlines = [_box(across[module], down[module]) for module in both]
     strips = [_box((left, -0.5), span) for span in down.values()]
     strips += [_box(span, (bottom, foot)) for span in across.values()]
     line = 1.4 if len(both) <= 20 else 0.7
-    edges = {"edgecolors": style.colours(np.array(both, int)), "facecolors": "none"}
+    edges: dict[str, Any] = {"edgecolors": style.colours(np.array(both, int)), "facecolors": "none"}
     ax.add_collection(PolyCollection(outlines, linewidths=line, clip_on=False, **edges))
     fills = style.colours(np.array([*down, *across], int))
     ax.add_collection(PolyCollection(strips, facecolors=fills, linewidths=0))
@@ -141,7 +145,7 @@ def _ticks(axis: Any, side: Side, named: bool) -> None:
     if named and len(side.order) <= style.MOST_NAMES:
         style.name_ticks(axis, [side.names[node] for node in side.order])
         return
-    least = len(side.order) / (30 if named else 16)
+    least = len(side.order) / (24 if named else 16)
     wide = {module: span for module, span in side.spans().items() if span[1] - span[0] >= least}
     axis.set_ticks([sum(span) / 2 for span in wide.values()], map(str, wide), fontsize=style.SMALL)
     axis.set_tick_params(length=0)

@@ -16,6 +16,8 @@ from modmax.plot import cells, style
 from modmax.plot.cells import Side
 from modmax.plot.sources import check_layer, labels_in, modules_of
 
+_ROOMY = (7.0, 5.6)  # for names along both edges
+
 
 def matrix(result: Any, ax: Axes | None = None, *, layer: int = 0) -> Axes:
     """The weights, sorted by module and inside one by strength. A bare B is shown itself.
@@ -41,10 +43,15 @@ def matrix(result: Any, ax: Axes | None = None, *, layer: int = 0) -> Axes:
     else:
         model, sides = _sorted(result, layer)
         weights, bare = (model.links or model.terms.links).layer(layer), model.network is None
-    ax = style.axes(ax)
+    ax = style.axes(ax, style.WIDE if is_wide(*(len(side.order) for side in sides)) else _ROOMY)
     image = cells.binned(weights, sides[0].bins, sides[1].bins)
     cells.show(ax, image, *sides, label="B" if bare else "Weight")
     return ax
+
+
+def is_wide(n_rows: int, n_columns: int) -> bool:
+    """Whether a matrix needs the width of a page."""
+    return n_columns > max(2 * n_rows, 60)
 
 
 def terms(result: Any, ax: Axes | None = None, *, layer: int = 0) -> Axes:
@@ -60,7 +67,7 @@ def terms(result: Any, ax: Axes | None = None, *, layer: int = 0) -> Axes:
         ("B = A − γP", difference, cells.scale(difference, centred=True)),
     ]
     ax = style.axes(ax, style.WIDE)
-    for panel, (title, image, colouring) in zip(style.panels(ax, 3), parts, strict=True):
+    for panel, (title, image, colouring) in zip(style.panels(ax, 3, gap=0.25), parts, strict=True):
         cells.show(panel, image, rows, columns, colouring, named=False)
         panel.set_title(title, fontsize=10)
     return ax

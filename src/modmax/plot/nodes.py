@@ -38,11 +38,13 @@ def network(result: Any, ax: Axes | None = None, *, most_links: int = 1500) -> A
     size = min(2500 / net.n_nodes**0.9, 90)
     for marker, side in (("o", slice(net.n_rows)), ("s", slice(net.n_rows, None))):
         shown = np.arange(net.n_nodes)[side][labels[side] >= 0]
-        style.dots(ax, *places[shown].T, style.colours(labels[shown]), marker=marker, s=size)
+        x, y = places[shown].T
+        style.dots(ax, x, y, style.colours(labels[shown]), marker=marker, s=size)
     if net.n_nodes <= _MOST_NAMED:
         _name_dots(ax, places, style.plain(net.names), np.flatnonzero(labels >= 0))
     if len(kept) < len(weights):
-        ax.set_title(f"{len(kept):,} of {len(weights):,} links, heaviest first", fontsize=9)
+        which = "A sample of" if net.binary else "The heaviest"
+        ax.set_title(f"{which} {len(kept):,} of {len(weights):,} links", fontsize=9)
     ax.set_aspect("equal", "datalim")
     ax.set_axis_off()
     style.module_legend(ax, labels)
@@ -63,24 +65,30 @@ def _draw_links(ax: Axes, segments: Any, modules: Array, weights: Array) -> None
         0.1 + 0.9 * weights / weights.max(initial=1e-300)
     )
     faint = float(np.clip(5 / np.sqrt(between.sum() + 1), 0.2, 0.85))
-    inside = {"colors": style.colours(modules[~between, 0]), "alpha": 0.6, "label": "inside"}
-    across = {"colors": style.INK, "alpha": faint, "label": "between"}
+    inside: dict[str, Any] = {
+        "colors": style.colours(modules[~between, 0]),
+        "alpha": 0.6,
+        "label": "inside",
+    }
+    across: dict[str, Any] = {"colors": style.INK, "alpha": faint, "label": "between"}
     for which, look in ((between, across), (~between, inside)):
         ax.add_collection(LineCollection(segments[which], linewidths=widths[which], **look))
 
 
 def _name_dots(ax: Axes, places: Array, names: list[str], which: Array) -> None:
     """Name those dots, first come first served where names would collide."""
-    spread = np.ptp(places[np.isfinite(places).all(axis=1)], axis=0) + 1e-12
+    low, high = np.nanmin(places, axis=0), np.nanmax(places, axis=0)
+    spread, middle = high - low + 1e-12, (low[0] + high[0]) / 2
     taken: list[tuple[Array, int]] = []
     box = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
     for node in which:
         at, length = places[node] / spread, len(names[node])
-        if all((abs(at - other) > (0.008 * (length + n), 0.04)).any() for other, n in taken):
+        if all((abs(at - other) > (0.012 * (length + n), 0.05)).any() for other, n in taken):
             taken.append((at, length))
+            align = "center" if length < 8 else "left" if places[node, 0] < middle else "right"
             ax.annotate(
-                names[node], places[node], (0, 6), textcoords="offset points", ha="center",
-                fontsize=7, bbox=box, zorder=4,
+                names[node], places[node], (0, 6), textcoords="offset points", ha=align,
+                fontsize=7, bbox=box, zorder=2.5,
             )  # fmt: skip
 
 
@@ -154,17 +162,20 @@ def _located(result: Any, coords: Any, layer: int) -> tuple[Array, Array]:
 
 
 def roles(result: Any, ax: Axes | None = None, *, c_cut: float = 0.62, z_cut: float = 2.5) -> Axes:
-    """Participation c against within-module strength z. Hubs and connectors are named."""
+    """Participation c against within-module strength z. The most extreme nodes are named."""
     modules = modules_of(result)
     table = connectors.roles(modules, c_cut=c_cut, z_cut=z_cut)
     places, ax = table[["c", "z"]].to_numpy(float), style.axes(ax)
-    style.dots(ax, *places.T, style.colours(modules.labels))
+    # Of dots that would cover each other, one is enough.
+    seen = np.unique(np.round(places[:, 0] * 500) + 1j * np.round(places[:, 1] * 100), True)[1]
+    seen = np.sort(seen) if len(places) > 5000 else np.arange(len(places))
+    style.dots(ax, places[seen, 0], places[seen, 1], style.colours(modules.labels[seen]))
     style.guide(ax, x=c_cut, y=z_cut)
     beyond = np.fmax((places[:, 0] - c_cut) * 5, places[:, 1] - z_cut)
     named = np.argsort(-beyond)[: min(np.count_nonzero(beyond > 0), 6)]
     low, high = np.nanmin(places[:, 1]), max(np.nanmax(places[:, 1]), z_cut + 0.5)
-    ax.set(xlim=(-0.05, 1), ylim=(low - 0.1 * (high - low), high + 0.14 * (high - low)))
-    if len(named):
+    ax.set(xlim=(-0.05, 1.05), ylim=(low - 0.1 * (high - low), high + 0.14 * (high - low)))
+    if len(named) and not isinstance(modules.names, range):
         corners = np.array([[0, low], [1, high]])  # they give the scale on which names collide
         names = style.plain(modules.names[node] for node in named)
         _name_dots(ax, np.vstack([places[named], corners]), names, np.arange(len(named)))

@@ -70,9 +70,12 @@ def panels(ax: Axes, count: int, *, columns: int | None = None, gap: float = 0.2
     return [ax.inset_axes((*corner, *size)) for corner in corners]
 
 
-def colour_bar(ax: Axes, image: Any, label: str = "", **options: Any) -> Any:
-    """Beside the axes, without taking room from them."""
-    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0.15, 0.03, 0.7)), **options)
+def colour_bar(ax: Axes, image: Any, label: str) -> Any:
+    """Beside the axes, without taking room from them. A pointed end says that cells lie beyond."""
+    values, (low, high) = image.get_array(), image.get_clim()
+    beyond = int(values.min() < low - 1e-9 * abs(high)) + 2 * int(values.max() > high * (1 + 1e-9))
+    place = ax.inset_axes((1.03, 0.15, 0.03, 0.7))
+    bar = ax.figure.colorbar(image, cax=place, extend=("neither", "min", "max", "both")[beyond])
     bar.set_label(label, fontsize=SMALL + 1)
     bar.ax.tick_params(labelsize=SMALL)
     bar.ax.spines[:].set_visible(False)
@@ -97,14 +100,15 @@ def module_legend(ax: Axes, labels: Array) -> None:
     texts = [str(module) for module in shown]
     if len(present) > len(shown):
         keys.append(Line2D([], [], linestyle=""))
-        texts.append(f"+{len(present) - len(shown):,}")
+        texts.append(f"+{len(present) - len(shown):,} more")
     legend(ax, keys, texts, title="Module", handletextpad=0.1)
 
 
 def dots(ax: Axes, x: Any, y: Any, colour: Any = BLUE, **options: Any) -> None:
     """A scatter whose dots shrink as they grow many."""
-    style = {"s": dot_size(len(x)), "edgecolors": INK, "linewidths": 0.3 * (len(x) <= 2000)}
-    ax.scatter(x, y, color=colour, rasterized=len(x) > 5000, zorder=3, **style | options)
+    edge = 0.3 if len(x) <= 300 else 0.1 if len(x) <= 5000 else 0
+    look: dict[str, Any] = {"s": dot_size(len(x)), "edgecolors": INK, "linewidths": edge}
+    ax.scatter(x, y, color=colour, rasterized=len(x) > 5000, zorder=3, **look | options)
 
 
 def dot_size(count: int) -> float:
@@ -145,7 +149,7 @@ def name_ticks(axis: Axis, names: Sequence[Hashable], order: Array | None = None
     if len(names) > MOST_NAMES:
         return False
     texts = np.array(plain(names), object)[slice(None) if order is None else order].tolist()
-    upright = axis is axis.axes.xaxis and sum(len(text) + 1 for text in texts) > 50
+    upright = axis is axis.axes.xaxis and sum(len(text) + 1 for text in texts) > 42
     size = float(np.clip(230 / max(len(texts), 1), 5.5, SMALL + 1))
     axis.set_ticks(range(len(texts)), texts, fontsize=size, rotation=90 * upright)
     axis.set_tick_params(length=0)
@@ -153,13 +157,13 @@ def name_ticks(axis: Axis, names: Sequence[Hashable], order: Array | None = None
 
 
 def whole_ticks(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
 
 
 def histogram(ax: Axes, values: Array, label: str) -> None:
     """Values that are few and repeated, as scores of small networks are, get a bar each."""
     distinct, counts = np.unique(np.round(values, 10), return_counts=True)
-    if len(distinct) <= 25:
+    if len(distinct) <= min(25, (len(values) + 1) / 2):
         ax.vlines(distinct, 0, counts, color=GREY, linewidth=5, label=label)
     else:
         steps = np.diff(distinct)
@@ -169,5 +173,5 @@ def histogram(ax: Axes, values: Array, label: str) -> None:
         edges = np.arange(distinct[0] - step / 2, distinct[-1] + width, width)
         ax.stairs(*np.histogram(values, edges), fill=True, color=GREY, label=label)
     ax.set_ylim(bottom=0)
-    ax.locator_params(axis="x", nbins=6)
+    ax.locator_params(axis="x", nbins=5)
     whole_ticks(ax.yaxis)

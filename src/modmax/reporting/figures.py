@@ -24,6 +24,7 @@ from modmax.matrix import ModularityMatrix
 from modmax.measures.agreement import Match
 from modmax.modules import Modules
 from modmax.network import Network, Stack
+from modmax.plot.matrices import is_wide
 
 _DPI = 130
 _MOST_DRAWN_NODES = 1200
@@ -41,6 +42,7 @@ class Picture(NamedTuple):
 class _Plan(NamedTuple):
     draw: "partial[Axes]"
     caption: str
+    wide: bool = False
 
 
 def figures_of(result: Any) -> list[Picture | str]:
@@ -49,8 +51,8 @@ def figures_of(result: Any) -> list[Picture | str]:
 
 
 def _drawn(plan: _Plan) -> Picture:
-    wide = plan.draw.func in _WIDE
-    figure, file = Figure((11.0, 3.4) if wide else (5.2, 4.4)), io.BytesIO()
+    wide = plan.wide or plan.draw.func in _WIDE
+    figure, file = Figure((11.0, 3.8) if wide else (5.2, 4.4)), io.BytesIO()
     plan.draw(figure.add_subplot())
     figure.savefig(
         file, format="png", dpi=_DPI, bbox_inches="tight", facecolor="white",
@@ -68,7 +70,8 @@ Plans = Iterator[_Plan | str]
 
 
 @singledispatch
-def _plans(result: Network | Stack) -> Plans:
+def _plans(result: Any) -> Plans:
+    """Of a network or a stack, unless another kind is registered below."""
     where = " of the first layer" if isinstance(result, Stack) else ""
     yield _plan(plot.matrix, result, f"The weights{where}, as they were read.")
 
@@ -86,7 +89,7 @@ def _(result: ModularityMatrix) -> Plans:
 @_plans.register
 def _(result: Modules) -> Plans:
     if isinstance(result.network, Stack):
-        yield from _across_layers(result, result.network, result.matrix.layer_weights.any())
+        yield from _across_layers(result, result.network, bool(result.matrix.layer_weights.any()))
         return
     yield _sorted_matrix(result)
     if (net := result.network) is None:
@@ -102,8 +105,10 @@ def _(result: Modules) -> Plans:
 
 
 def _sorted_matrix(modules: Modules, whose: str = "module") -> _Plan:
-    what = "B" if modules.network is None else "The weights"
-    return _plan(plot.matrix, modules, f"{what}, sorted by {whose}.")
+    if not isinstance(modules.network, Network):
+        return _plan(plot.matrix, modules, f"B, sorted by {whose}.")
+    plan = _plan(plot.matrix, modules, f"The weights, sorted by {whose}.")
+    return plan._replace(wide=is_wide(*modules.network.weights.shape))
 
 
 def _in_space(result: Any, coords: Any, what: str) -> Plans:
@@ -127,9 +132,9 @@ def _across_layers(result: Any, stack: Stack, comparable: bool) -> Plans:
 
 @_plans.register
 def _(result: Dynamics) -> Plans:
-    yield from _across_layers(result, result.network, comparable=True)
     if result.pvalue is not None:
         yield _plan(plot.null_distribution, result, "Mean flexibility against stationary series.")
+    yield from _across_layers(result, result.network, comparable=True)
 
 
 @_plans.register
@@ -151,12 +156,12 @@ def _(result: Sweep) -> Plans:
     draw = plot.sweep_map if mapped else plot.sweep
     yield _plan(draw, result, "The number of modules in the best partition.")
     yield _plan(draw, result, "How well the runs agree; 1 is fully.", value="stability")
-    if mapped and result.matrix.n_layers > 1 and result.omegas is not None and result.omegas.all():
+    if result.omegas is not None and result.omegas.all() and result.matrix.n_layers > 1:
         yield _plan(draw, result, "Mean flexibility of the best partition.", value="flexibility")
-    elif result.omegas is None and result.matrix.n_nodes <= _MOST_DRAWN_NODES:
+    if result.omegas is None and result.matrix.n_nodes <= _MOST_DRAWN_NODES:
         yield from _plans(result.hierarchy())
     else:
-        yield "The hierarchy is left out at this size. Draw it with mm.plot.hierarchy."
+        yield f"The hierarchy is left out for stacks, and above {_MOST_DRAWN_NODES:,} nodes."
 
 
 @_plans.register

@@ -16,7 +16,6 @@ from modmax.analysis.significance import SYMBOLS, Significance
 from modmax.analysis.survey import Survey
 from modmax.analysis.sweep import Sweep
 from modmax.errors import counted
-from modmax.matrix import ModularityMatrix
 from modmax.measures.agreement import Match
 from modmax.modules import Modules
 from modmax.network import Network, Stack
@@ -43,7 +42,8 @@ def methods_of(result: Any) -> str:
 
 
 @singledispatch
-def _sentences(result: ModularityMatrix) -> Sentences:
+def _sentences(result: Any) -> Sentences:
+    """Of a modularity matrix, unless another kind is registered below."""
     yield wording.data(result)
     yield wording.objective(result)
 
@@ -54,9 +54,10 @@ def _(result: Modules) -> Sentences:
     if result.effort is not None:
         yield wording.search(result.effort, result.matrix.multilayer)
     if result.converged is not None:
-        yield f"The partition is a consensus of several runs. {_CONSENSUS}{_AGREED[result.converged]}"
+        yield "The partition is a consensus of several runs."
+        yield _CONSENSUS + _AGREED[result.converged]
     elif result.effort is None:
-        yield "The partition was given, and was scored without a search."
+        yield "The partition was scored as it was given; how it was found is not recorded here."
     else:
         yield "We report the partition that one search found."
     if result.qr is not None:
@@ -110,7 +111,7 @@ def _(result: Significance) -> Sentences:
     against = wording.null(result.against, result.against_parameters)
     yield (
         f"We compared Q with that of {counted(result.n_resamples, 'random network')} from "
-        f"{against}, which stands for what is expected from {result.hypothesis}."
+        f"{against}, to set the network against what is expected from {result.hypothesis}."
     )
     yield from _test(str(result.observed.effort), result.alternative, result.alpha)
     if result.observed.qr is not None:
@@ -133,7 +134,8 @@ def _(result: Survey) -> Sentences:
         used = [wording.null(label, parameters) for label in table[option].unique() if label]
         return " or ".join(used) + ", as suited each network" * (len(used) > 1)
 
-    yield f"We analysed {input_of(result)}{', with all weights set to 1' * settings.get('binary', 0)}."
+    binary = ", with all weights set to 1" if settings.get("binary") else ""
+    yield f"We analysed {input_of(result)}{binary}."
     if settings.get("unipartite"):
         yield "Bipartite networks were taken as arcs from rows to columns among one set of nodes."
     if not settings or not nulls("null"):
@@ -171,7 +173,7 @@ def _(result: Comparison | MethodSurvey) -> Sentences:
     if given := [name for name in ran if name not in METHODS]:
         yield f"These partitions were given: {', '.join(given)}."
     if "modmax" in methods:
-        yield f"For the method “modmax”: {wording.search(settings['effort'])}"
+        yield wording.search(settings["effort"]).replace("A search", "The search of modmax", 1)
     yield f"All were scored by the same Q, and ranked by {SYMBOLS[result.rank_by]}."
     yield wording.REALIZED
 

@@ -59,6 +59,6 @@ def _cell(value: Any) -> str:
     if pd.isna(value) is True:
         return "–"
     if isinstance(value, float | np.floating):
-        return f"{value:.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+        return f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e12 else f"{value:.4g}"
     text = str(value)
     return text if len(text) <= 400 else listing(text.split("; "), 20)

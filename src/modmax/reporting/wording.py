@@ -69,7 +69,8 @@ def objective(matrix: ModularityMatrix, *, gamma: str = "", omega: bool = True) 
     text = f"Modularity, Q, was defined by {null(matrix.null, matrix.parameters)}, at {gamma}."
     if matrix.coupling is None:
         return text
-    return f"{text} Each node was coupled to itself {_ties(matrix.coupling, omega)} (Mucha et al., 2010)."
+    ties = _ties(matrix.coupling, omega)
+    return f"{text} Each node was coupled to itself {ties} (Mucha et al., 2010)."
 
 
 def _ties(coupling: Coupling, omega: bool) -> str:
