@@ -164,8 +164,11 @@ def _components(
     study: Study, partitions: list[Any], null: Array, names: Any, directions: tuple[str, str]
 ) -> Any:
     tables = []
-    for threshold, found, extents in zip(study.thresholds, partitions, null.T, strict=True):
-        table = inference.ranked(*found, names, directions)[0].rename(columns={"score": "n_links"})
+    for threshold, (labels, sizes), extents in zip(
+        study.thresholds, partitions, null.T, strict=True
+    ):
+        table = inference.ranked(labels, sizes, names, directions)[0]
+        table = table.rename(columns={"score": "n_links"})
         table.insert(0, "threshold", threshold)
         tables.append(table.assign(pvalue=resampling.pvalues(table["n_links"].to_numpy(), extents)))
     return pd.concat(tables, ignore_index=True).rename_axis("component") if tables else None
