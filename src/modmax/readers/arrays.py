@@ -210,4 +210,4 @@ def read_cifti(file: Path) -> Grid:
             )
         _memory.require(16.0 * math.prod(image.shape), "This matrix")
         rows = axes[0].name.tolist() if isinstance(axes[0], cifti2.ParcelsAxis) else None
-        return Grid(np.array(image.dataobj), rows, axes[1].name.tolist())
+        return Grid(image.get_fdata(), rows, axes[1].name.tolist())

@@ -56,7 +56,7 @@ def separator_of(text: str, spaces: bool = True) -> str:
     spaced = [line.split() for line in sample.splitlines()]
     all_numbers = not any(re.search(r"[^-+\d.,eE]|,.*,|,$", cell) for cell in spaced[-1][1:])
     regular = _regularity(spaced) >= _regularity(tables[best]) and len(spaced[-1]) > 1
-    mixed = best == "\t" and _regularity(spaced) > _regularity(tables[best])
+    mixed = best == "\t" and _regularity(spaced[-5:]) == 1 > _regularity(tables[best][-2:])
     return " " if regular and all_numbers and (numbers_in_one_cell or mixed) else best
 
 

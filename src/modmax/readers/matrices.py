@@ -60,7 +60,9 @@ def matrix_in(cells: Cells) -> Grid:
     elif right < cells.shape[1]:
         notes += (f"Left out as text: column {listing(map(repr, cells.row(0)[right:]))}.",)
     rows = _joined([cells.texts(slice(top, None), k) for k in labels])
-    columns = _joined([cells.row(k)[left:right] for k in range(top)])
+    titled = top > 1 and cells.separator == " "  # by chance as many words as there are columns
+    notes += (f"Skipped {counted(top - 1, 'title line')}.",) if titled else ()
+    columns = _joined([cells.row(k)[left:right] for k in range(top - 1 if titled else 0, top)])
     excused = None
     if rows and columns and (any(map(is_margin, rows)) or any(map(is_margin, columns))):
         excused = np.logical_or.outer(list(map(is_margin, rows)), list(map(is_margin, columns)))

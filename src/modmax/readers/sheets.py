@@ -19,7 +19,7 @@ def sheet_cells(file: Path, sheet: str | None) -> Cells:
 
     with parsing("a spreadsheet"):
         errors = _inspected(file) if zipfile.is_zipfile(file) else {}
-        with CalamineWorkbook.from_path(file) as book:
+        with CalamineWorkbook.from_path(file, load_merged_cells=False) as book:
             names = book.sheet_names
             if sheet is not None and sheet not in names:
                 raise InputError(
