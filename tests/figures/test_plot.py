@@ -17,7 +17,6 @@ from simulated import planted, planted_web, random_weights
 TAKES = {
     "agreement": "comparison",
     "allegiance": "dynamics",
-    "brain": "modules",
     "coassignment": "ensemble",
     "coassignment_change": "null-effect",
     "connectance": "survey",
@@ -65,13 +64,11 @@ def order_of(ax):
 
 
 def test_every_figure_is_tried_here():
-    assert {*TAKES, "colours", "sweep_map"} == set(mm.plot.__all__)
+    assert {*TAKES, "brain", "colours", "sweep_map"} == set(mm.plot.__all__)
 
 
 @pytest.mark.parametrize("name", TAKES)
 def test_a_figure_draws_on_its_axes_and_leaves_the_settings_alone(name, made, ax):
-    if name == "brain":
-        pytest.importorskip("nilearn")
     before = dict(mpl.rcParams.copy())
     assert getattr(mm.plot, name)(made(TAKES[name]), ax) is ax
     everywhere = [*ax.figure.axes, *ax.child_axes]
@@ -79,7 +76,7 @@ def test_a_figure_draws_on_its_axes_and_leaves_the_settings_alone(name, made, ax
     assert dict(mpl.rcParams.copy()) == before
 
 
-@pytest.mark.parametrize("name", [*TAKES, "sweep_map"])
+@pytest.mark.parametrize("name", [*TAKES, "brain", "sweep_map"])
 def test_a_figure_refuses_what_is_no_result(name, ax):
     with pytest.raises(mm.InputError):
         getattr(mm.plot, name)("web.csv", ax)
@@ -165,6 +162,14 @@ def test_a_module_keeps_its_colour_across_figures(made, ax):
     outlines = mm.plot.matrix(modules, ax).collections[0].get_edgecolors()[:, :3]
     assert outlines == pytest.approx(mm.plot.colours(range(modules.n_modules)))
     assert len(np.unique(mm.plot.colours(range(-1, 30)), axis=0)) == 31
+
+
+def test_the_glass_brain_has_the_modules_colours(made, ax):
+    pytest.importorskip("nilearn")
+    modules, coords = made("modules"), np.random.default_rng(0).uniform(-50, 50, (12, 3))
+    assert mm.plot.brain(modules, ax, coords=coords) is ax
+    dots = next(each for view in ax.figure.axes for each in view.collections)
+    assert dots.get_facecolors()[:, :3] == pytest.approx(mm.plot.colours(modules.labels))
 
 
 def test_layers_show_each_nodes_module(ax):

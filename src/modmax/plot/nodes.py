@@ -18,6 +18,7 @@ from modmax.plot.layout import in_discs
 from modmax.plot.sources import labels_in, modules_of
 
 _MOST_NAMED = 36
+_MOST_DOTS = 5000
 
 
 def network(result: Any, ax: Axes | None = None, *, most_links: int = 1500) -> Axes:
@@ -162,17 +163,16 @@ def _located(result: Any, coords: Any, layer: int) -> tuple[Array, Array]:
 
 
 def roles(result: Any, ax: Axes | None = None, *, c_cut: float = 0.62, z_cut: float = 2.5) -> Axes:
-    """Participation c against within-module strength z. The most extreme nodes are named."""
+    """Participation c against within-module strength z. The strongest hubs are named."""
     modules = modules_of(result)
     table = connectors.roles(modules, c_cut=c_cut, z_cut=z_cut)
     places, ax = table[["c", "z"]].to_numpy(float), style.axes(ax)
-    # Of dots that would cover each other, one is enough.
-    seen = np.unique(np.round(places[:, 0] * 500) + 1j * np.round(places[:, 1] * 100), True)[1]
-    seen = np.sort(seen) if len(places) > 5000 else np.arange(len(places))
+    seen = np.arange(len(places))
+    if len(places) > _MOST_DOTS:  # of dots that would cover each other, one is enough
+        seen = np.unique(np.round(places * (500, 100)), return_index=True, axis=0)[1]
     style.dots(ax, places[seen, 0], places[seen, 1], style.colours(modules.labels[seen]))
     style.guide(ax, x=c_cut, y=z_cut)
-    beyond = np.fmax((places[:, 0] - c_cut) * 5, places[:, 1] - z_cut)
-    named = np.argsort(-beyond)[: min(np.count_nonzero(beyond > 0), 6)]
+    named = np.argsort(-places[:, 1])[: min(np.count_nonzero(places[:, 1] > z_cut), 6)]
     low, high = np.nanmin(places[:, 1]), max(np.nanmax(places[:, 1]), z_cut + 0.5)
     ax.set(xlim=(-0.05, 1.05), ylim=(low - 0.1 * (high - low), high + 0.14 * (high - low)))
     if len(named) and not isinstance(modules.names, range):

@@ -16,6 +16,7 @@ from modmax.analysis.significance import SYMBOLS, Significance
 from modmax.analysis.survey import Survey
 from modmax.analysis.sweep import Sweep
 from modmax.errors import counted
+from modmax.matrix import ModularityMatrix
 from modmax.measures.agreement import Match
 from modmax.modules import Modules
 from modmax.network import Network, Stack
@@ -41,6 +42,11 @@ def methods_of(result: Any) -> str:
     return " ".join([*_sentences(result), wording.software(seed)])
 
 
+def _search(effort: str, matrix: ModularityMatrix) -> str:
+    """Layers without coupling are searched one by one."""
+    return wording.search(effort, matrix.multilayer and bool(matrix.layer_weights.any()))
+
+
 @singledispatch
 def _sentences(result: Any) -> Sentences:
     """Of a modularity matrix, unless another kind is registered below."""
@@ -52,7 +58,7 @@ def _sentences(result: Any) -> Sentences:
 def _(result: Modules) -> Sentences:
     yield from _sentences(result.matrix)
     if result.effort is not None:
-        yield wording.search(result.effort, result.matrix.multilayer)
+        yield _search(result.effort, result.matrix)
     if result.converged is not None:
         yield "The partition is a consensus of several runs."
         yield _CONSENSUS + _AGREED[result.converged]
@@ -71,7 +77,7 @@ def _(result: Ensemble) -> Sentences:
         yield f"The ensemble was {counted(result.n_runs, 'given partition')}."
     else:
         yield f"We ran the search {counted(result.n_runs, 'time')}."
-        yield wording.search(result.effort, result.matrix.multilayer)
+        yield _search(result.effort, result.matrix)
     yield _CONSENSUS + _AGREED[bool(result.consensus().converged)]
 
 
@@ -181,7 +187,7 @@ def _(result: Comparison | MethodSurvey) -> Sentences:
 @_sentences.register
 def _(result: Dynamics) -> Sentences:
     yield from _sentences(result.modules.matrix)
-    yield wording.search(str(result.modules.effort), multilayer=True)
+    yield _search(str(result.modules.effort), result.modules.matrix)
     if result.runs > 1:
         yield f"We report the best of {result.runs:,} searches, and flexibility as their mean."
     pairs = counted(int(result.layers["n_pairs"].sum()) // 2, "compared pair")
@@ -195,7 +201,8 @@ def _(result: Dynamics) -> Sentences:
     yield (
         f"It was compared with that of {counted(result.n_resamples, 'stationary surrogate')}, in "
         "which all nodes got the same random phases (Prichard and Theiler, 1994), and which got "
-        "the same windows and searches. The test was "
+        "the same windows and searches. Frames that were loud in all nodes were scaled down before "
+        "the phases were randomised, and up again afterwards. The test was "
         f"{tail.get(result.alternative, 'two-sided, for different')} flexibility, at a level of "
         f"{result.alpha:g}. Nodes' p-values were corrected by the largest z of each surrogate."
     )
@@ -244,6 +251,7 @@ def _(result: Contrast) -> Sentences:
         yield f"We related the links of {count:,} networks of {size} to {variable}."
     else:
         yield f"We compared {'paired ' * (result.design == 'paired')}networks of {size}: {groups}."
+    yield from (note for note in result.notes if "Fisher" in note)
     if result.covariates:
         yield f"The covariates were {', '.join(map(str, result.covariates))}."
     if result.strata:
