@@ -129,8 +129,9 @@ def _with_direction_settled(
     if mutual is not None and agreeing:
         matrix = matrix - (mutual + mutual.T) / 2
     if loops.any():  # a correlation's diagonal is no self-loop, and must stay recognisable
-        once = sparse.diags_array(loops)
-        matrix = matrix + (once if similarities and loops.all() else once + once)
+        with np.errstate(over="ignore"):  # `Network` refuses a weight that large
+            loops = loops if similarities and loops.all() else 2 * loops
+        matrix = matrix + sparse.diags_array(loops)
     return matrix.toarray() if similarities else matrix, "undirected"
 
 

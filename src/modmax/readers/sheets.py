@@ -19,14 +19,16 @@ def sheet_cells(file: Path, sheet: str | None) -> Cells:
 
     with parsing("a spreadsheet"):
         errors = _inspected(file) if zipfile.is_zipfile(file) else {}
-        with CalamineWorkbook.from_path(file, load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(file) as book:
             names = book.sheet_names
             if sheet is not None and sheet not in names:
                 raise InputError(
                     f"There is no sheet {sheet!r}. Set variable to one of: {listing(names, 12)}."
                 )
             sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 for name in ([sheet] if sheet else names)
             }
     for name, table in sheets.items():  # the parser gives an error as a blank, which is no link

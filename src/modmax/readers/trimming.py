@@ -207,7 +207,7 @@ def _with_missing_nodes(table: list[Row], rows: list[Row]) -> list[Row] | None:
     filled = np.array([[cell != "" for cell in row.cells] for row in body])
     below = np.tri(width, k=-1, dtype=bool)
     strict_triangle = (filled == below).all() or (filled == below.T).all()
-    rows_with_data = filled.any(axis=1).tolist()
+    rows_with_data = [any(row.cells) for row in body]
     only_at_end = len(whole) == width and rows_with_data == sorted(rows_with_data, reverse=True)
     mirrored = rows_with_data == filled.any(axis=0).tolist() and not only_at_end
     return whole if strict_triangle or mirrored else None
