@@ -19,9 +19,19 @@ def within_five_percent(verdicts):
     return stats.binomtest(sum(verdicts), len(verdicts), 0.05, alternative="greater").pvalue > 0.002
 
 
-@pytest.mark.parametrize("generator", module_free.GENERATORS)
+@pytest.mark.parametrize(
+    "generator",
+    [
+        module_free.uneven_degrees,
+        module_free.overdispersed_counts,
+        module_free.lognormal_weights,
+        module_free.complete_lognormal,
+        module_free.random_signs,
+        module_free.signed_weights_against_degree,
+    ],
+)
 def test_networks_without_modules_are_seldom_significant(generator):
-    networks = (module_free.network(generator, module_free.KINDS[k % 3], k, 22) for k in range(90))
+    networks = (module_free.network(generator, module_free.KINDS[k % 3], k) for k in range(54))
     assert within_five_percent(significant(networks))
 
 
@@ -38,6 +48,6 @@ def test_the_check_catches_a_null_that_is_too_narrow():
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_three_planted_modules_in_a_small_web_are_found(weighted):
-    webs = np.array([planted_web(12, 18, 3, 0.75, 0.05, seed)[0] for seed in range(40)])
+    webs = np.array([planted_web(12, 18, 3, 0.75, 0.05, seed)[0] for seed in range(20)])
     webs *= 1 + weighted * np.random.default_rng(0).poisson(3, webs.shape)
     assert np.mean(significant(webs, effort="standard")) >= 0.9

@@ -140,13 +140,13 @@ def _propagate(starts: Array, targets: Array, weights: Array, state: Array) -> A
 @inner
 def _leading(
     node: Index, neighbours: Array, weights: Array, labels: Array, totals: Array, state: Array
-) -> int:
+) -> Index:
     lead = 0.0
     for k in range(len(neighbours)):
         if neighbours[k] != node:
             totals[labels[neighbours[k]]] += weights[k]
             lead = max(lead, totals[labels[neighbours[k]]])
-    best: int = labels[node]
+    best: Index = labels[node]
     stays, ties = totals[best] >= lead * (1 - 1e-9), 0
     for neighbour in neighbours:
         label = labels[neighbour]
