@@ -1,5 +1,6 @@
 """`Modules`: a partition of a network, with its scores."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -51,9 +52,8 @@ class Modules:
     def scored(cls, matrix: ModularityMatrix, labels: Array, **details: Any) -> "Modules":
         """Score `int32` labels that are already numbered by size."""
         layers = labels.reshape(matrix.n_layers, -1)
-        observed, expected, total, inside, positive = np.add.reduce(
-            matrix.scores(layers), 1
-        ).tolist()
+        sums = (math.fsum(values.tolist()) for values in matrix.scores(layers))
+        observed, expected, total, inside, positive = sums
         q_raw = observed - expected + matrix.coupled(layers)
         q_norm = qr = None
         if matrix.network is not None and positive > 0:
@@ -62,7 +62,7 @@ class Modules:
             if not matrix.signed and ceiling > -1e-12 * total:
                 q_norm = q_raw / ceiling if ceiling > 1e-12 * total else 0.0
         qr_prime = None if qr is None else 2 * qr - 1
-        n_modules, q = int(labels.max()) + 1, q_raw / matrix.normaliser
+        n_modules, q = int(labels.flat[labels.argmax()]) + 1, q_raw / matrix.normaliser
         return cls(labels, n_modules, q, q_raw, q_norm, qr, qr_prime, matrix, **details)
 
     @property

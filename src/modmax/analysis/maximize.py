@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from modmax._parallel import Workers, resolve_seed
+from modmax._parallel import resolve_seed
 from modmax._types import Array, Effort, Seed
-from modmax.errors import InputError, listing
+from modmax.errors import InputError, check_count, listing
 from modmax.matrix import ModularityMatrix, modularity_matrix
 from modmax.modules import Modules
 from modmax.network import Stack
@@ -50,7 +50,9 @@ def maximize(
     """
     matrix = modularity_matrix(network, null=null, gamma=gamma, coupling=coupling)
     seed = resolve_seed(rng)
-    labels = matrix.search(effort, np.array([seed], np.uint64), Workers(jobs))[0]
+    if jobs is not None:
+        check_count("jobs", jobs)
+    labels = matrix.search(effort, np.array([seed], np.uint64), jobs)[0]
     if matrix is not network:
         matrix = matrix.replace()  # the result need not hold on to the search's copy of B
     return Modules.scored(matrix, labels, effort=effort, seed=seed)

@@ -163,10 +163,10 @@ class ModularityMatrix:
     def problem(self) -> search.Problem:
         return search_form(self.terms, self.gammas)
 
-    def search(self, effort: Effort, seeds: Array, workers: Workers | None = None) -> Array:
+    def search(self, effort: Effort, seeds: Array, jobs: int | None = 1) -> Array:
         """One partition per `uint64` seed: runs × nodes, or runs × layers × nodes.
 
-        With `workers`, a quick descent of a large sparse network is shared among their threads.
+        A quick descent of a large sparse network runs on `jobs` threads.
         """
         check_choice("effort", effort, ("quick", "standard", "thorough"))
         if self.multilayer:
@@ -175,8 +175,8 @@ class ModularityMatrix:
             coupled = (self.problem, self.layer_weights, present, self.q_raw, effort)
             return np.stack([search.search_coupled(*coupled, seed) for seed in seeds])
         problem = self.problem
-        if workers is not None and effort == "quick" and search.is_large(problem):
-            labels = np.stack([search.search_in_shards(problem, seed, workers) for seed in seeds])
+        if effort == "quick" and search.is_large(problem):
+            labels = np.stack([search.search_in_shards(problem, seed, Workers(jobs)) for seed in seeds])
         else:
             labels = search.search_layers(problem, search.plan_for(problem, effort), seeds)
         if self.missing is not None:
@@ -187,7 +187,8 @@ class ModularityMatrix:
     def scores(self, labels: Array) -> Scores:
         """Float64 sums for `int32` labels: layers × nodes, or runs × nodes of one layer."""
         terms = self.terms
-        positive, negative = terms.links.inside(labels)
+        inside = terms.links.inside(labels)
+        positive, negative = inside[0], inside[1]
         observed = positive - (negative if terms.negative is None else terms.negative * negative)
         if self.links is not None and self.links is not terms.links:
             positive = self.links.inside(labels)[0]

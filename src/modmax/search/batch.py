@@ -97,7 +97,7 @@ def _plan(settings: Array) -> Plan:
     return Plan(
         int(height),
         scattering > 0,
-        refining > 0,
+        refining,
         first_trials,
         trials,
         repeats,

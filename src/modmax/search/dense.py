@@ -162,7 +162,7 @@ def _link(b: Dense, node: int, index: int) -> tuple[int, float]:
 
 
 @implements(level.refine, Dense)
-def _refine(b: Dense, part: Partition, groups: Groups) -> None:
+def _refine(b: Dense, part: Partition, groups: Groups, largest: float) -> None:
     n, sums, alone = b.size[0], b.rivals, b.changed
     sort_by_label(part.labels, n, n + 1, groups.firsts, groups.members)
     count_up(groups.labels, n)
@@ -174,6 +174,9 @@ def _refine(b: Dense, part: Partition, groups: Groups) -> None:
             continue
         row, module = b.values[node * n :], part.labels[node]
         members = groups.members[groups.firsts[module] : groups.firsts[module + 1]]
+        if len(members) > largest:
+            groups.labels[node] = members[0]
+            continue
         for member in members:
             sums[groups.labels[member]] += row[member]
         best, best_pull = node, 0.0

@@ -32,7 +32,7 @@ from modmax.search.partition import (
 AFRESH, FROM_LABELS, FROM_GROUPS = np.int64(0), np.int64(1), np.int64(2)
 # Louvain's first level ends when a pass adds less than this share of the gain. Later passes cost
 # as much as the first ones, and `polish` does their work better.
-WORTH_A_PASS = 0.2
+_WORTH_A_PASS = 0.4
 
 
 class Ladder(NamedTuple):
@@ -47,9 +47,12 @@ class Ladder(NamedTuple):
 
 @inner
 def descend(
-    ladder: Ladder, part: Partition, labels: Array, origin: np.int64, refining: Any, trials: float
-) -> None:
-    """Write a local optimum to `labels`. Without `refining` this is Louvain, with it Leiden.
+    ladder: Ladder, part: Partition, labels: Array, origin: np.int64, refining: float, trials: float
+) -> float:
+    """Write a local optimum to `labels`, and return what its local moves gained.
+
+    With `refining` at 0 this is Louvain, and at 1 Leiden. In between, modules with more than that
+    share of the nodes may go unrefined.
 
     A level of n nodes gets `trials` · n^0.3 work for perturbations. Coarse levels get far more
     than their share, since a trial there moves whole parts of modules.
@@ -57,20 +60,20 @@ def descend(
     level, groups, n_base = ladder.base, ladder.groups, ladder.base.size[0]
     count_up(ladder.above, n_base)
     copy(labels, part.labels, n_base)
-    depth = 0
+    depth, gain = 0, 0.0
     while True:
         n = level.size[0]
         if origin == FROM_GROUPS:
             origin = AFRESH
         else:
-            _optimise(level, part, groups.order, origin, depth == 0 and not refining)
+            gain += _optimise(level, part, groups.order, origin, depth == 0 and refining == 0)
             if trials > 0:
                 perturb(level, part, int(trials * n**0.3), groups.members)
             if part.tally[0].n_modules == n:
                 break
             origin = FROM_LABELS if refining else AFRESH
             if refining:
-                refine(level, part, groups)
+                refine(level, part, groups, max(48.0, refining * n))
             if not refining or renumber(groups.labels, n, groups.firsts) == n:
                 copy(part.labels, groups.labels, n)
         n_groups = renumber(groups.labels, n, groups.firsts)
@@ -87,10 +90,11 @@ def descend(
         depth += 1
     for node in range(n_base):
         labels[node] = part.labels[ladder.above[node]]
+    return gain
 
 
 @inner
-def _optimise(level: Any, part: Partition, order: Array, origin: np.int64, hasty: bool) -> None:
+def _optimise(level: Any, part: Partition, order: Array, origin: np.int64, hasty: bool) -> float:
     n = level.size[0]
     clear(part, n)
     count_up(order, n)
@@ -101,24 +105,25 @@ def _optimise(level: Any, part: Partition, order: Array, origin: np.int64, hasty
         adopt(level, part)
     wake_all(level, part, order)
     total = gain = settle(level, part, ONE_PASS if hasty else TO_THE_END)
-    count_up(order, n)
-    while hasty and gain > WORTH_A_PASS * total:
+    while hasty and gain > _WORTH_A_PASS * total:
+        count_up(order, n)
         wake_all(level, part, order)
         gain = settle(level, part, ONE_PASS)
         total += gain
+    return total
 
 
 @inner
-def polish(level: Any, part: Partition, labels: Array, order: Array, passes: np.int64) -> None:
-    """Let single nodes leave the modules that aggregation put them in."""
+def polish(level: Any, part: Partition, labels: Array, order: Array, little: float) -> None:
+    """Let nodes leave the modules that aggregation put them in, until a pass gains `little`."""
     n = level.size[0]
     copy(labels, part.labels, n)
     clear(part, n)
     adopt(level, part)
     count_up(order, n)
-    for _ in range(passes):
+    for _ in range(8):
         wake_all(level, part, order)
-        if settle(level, part, TO_THE_END) == 0.0:
+        if settle(level, part, ONE_PASS if little > 0 else TO_THE_END) <= little:
             break
     copy(part.labels, labels, n)
 

@@ -12,7 +12,7 @@ class Plan(NamedTuple):
 
     height: int = 0  # 2**height descents enter
     scattering: bool = False  # whether every second one starts from random modules
-    refining: bool = False  # whether they use Leiden's refinement, as all later ones do
+    refining: float = 0.0  # theirs, as `descend` takes it; all later ones refine in full
     first_trials: float = 0.0  # their work on perturbations, in readings of B
     trials: float = 0.0  # that of later descents
     repeats: float = 0.0  # further descents after a meeting, times the round that it is in
@@ -21,7 +21,7 @@ class Plan(NamedTuple):
 
 
 LOUVAIN = Plan()
-LEIDEN = Plan(refining=True, first_trials=0.3)
+LEIDEN = Plan(refining=0.15, first_trials=0.3)
 
 
 def plan_for(problem: Problem, effort: Effort) -> Plan:
@@ -37,6 +37,9 @@ def plan_for(problem: Problem, effort: Effort) -> Plan:
     if n_nodes <= (1500 if rough else 150):
         return Plan(4 + rough, scattering=True, first_trials=4, trials=4, last_repeats=4)
     if dense:
-        height = 5 if n_nodes <= 4000 else 3
-        return Plan(height, scattering=True, first_trials=1, trials=1, repeats=0.5, last_repeats=4)
+        if n_nodes <= 500:
+            return Plan(5, scattering=True, refining=0.15, trials=1, repeats=0.5, last_repeats=12)
+        if n_nodes <= 4000:
+            return Plan(4, refining=0.15, trials=2, repeats=1, last_repeats=16)
+        return Plan(3, trials=1, last_repeats=4)
     return Plan(3, trials=0.25, last_repeats=2 if n_nodes <= 1500 else 8)

@@ -83,8 +83,11 @@ def link(level: Any, node: int, index: int) -> tuple[int, float]:
 
 
 @generic
-def refine(level: Any, part: Partition, groups: Groups) -> None:
-    """Leiden's refinement: grow groups from single nodes, each within its module."""
+def refine(level: Any, part: Partition, groups: Groups, largest: float) -> None:
+    """Leiden's refinement: grow groups from single nodes, each within its module.
+
+    A form in which large modules are costly leaves those above `largest` whole.
+    """
     raise NotImplementedError
 
 

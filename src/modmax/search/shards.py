@@ -12,7 +12,7 @@ import numpy as np
 from modmax._jit import kernel
 from modmax._parallel import Workers
 from modmax._types import Array
-from modmax.search.descent import FROM_GROUPS, WORTH_A_PASS
+from modmax.search.descent import FROM_GROUPS
 from modmax.search.effort import Plan
 from modmax.search.level import adopt
 from modmax.search.moves import ONE_PASS, settle
@@ -24,6 +24,7 @@ from modmax.search.workspace import workspace
 
 _LARGE = 1_000_000  # entries of B; below this the copies cost more than a second thread gains
 _SHARDS = 2
+_WORTH_A_PASS = 0.2  # less than on one thread, since shards that see each other late gain less
 _ROUNDS = 3  # of the first pass, in which nearly every node moves
 
 
@@ -44,7 +45,7 @@ def search_in_shards(problem: SparseProblem, seed: np.uint64, workers: Workers) 
         return float(sum(gains))
 
     total = gain = sum(visit(nodes) for nodes in np.array_split(shuffled, _ROUNDS))
-    while gain > WORTH_A_PASS * total:
+    while gain > _WORTH_A_PASS * total:
         gain = visit(np.arange(n_nodes))
         total += gain
     plan = Plan(origin=int(FROM_GROUPS))

@@ -1,5 +1,6 @@
 """Search layers one by one."""
 
+import functools
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -33,7 +34,7 @@ def search_layers(
     labels, stop = np.empty((len(seeds), n_nodes), np.int32), np.zeros(1, np.bool_)
     if start is not None:
         labels[:] = start
-    arguments = (*problem[:-1], layers, seeds, np.array(plan, np.float64), stop, labels)
+    arguments = (*problem[:-1], layers, seeds, _as_array(plan), stop, labels)
     run: Callable[..., None]
     if isinstance(problem, DenseProblem):
         run, entries = search_dense, n_nodes**2 // 8
@@ -45,6 +46,11 @@ def search_layers(
     else:
         run(*arguments)
     return labels
+
+
+@functools.cache
+def _as_array(plan: Plan) -> Array:
+    return np.array(plan, np.float64)
 
 
 def _interruptibly(run: Callable[..., None], arguments: tuple[Any, ...], stop: Array) -> None:

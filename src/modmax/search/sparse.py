@@ -238,7 +238,7 @@ def _link(b: Sparse, node: int, index: int) -> tuple[int, float]:
 
 
 @implements(level.refine, Sparse)
-def _refine(b: Sparse, part: Partition, groups: Groups) -> None:
+def _refine(b: Sparse, part: Partition, groups: Groups, largest: float) -> None:
     n, joined = b.size[0], part.waiting
     count_up(groups.labels, n)
     copy(b.right, b.totals, n * b.rank)

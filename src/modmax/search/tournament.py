@@ -21,7 +21,8 @@ from modmax.search.effort import Plan
 from modmax.search.level import Groups, quality
 from modmax.search.partition import NOWHERE, Partition, copy, sort_by_label
 
-_REFINING = np.True_  # Numba would compile `descend` once more for a literal True
+
+_LITTLE = 0.02  # of what a single descent gained: polishing stops below it
 
 
 @inner
@@ -41,6 +42,7 @@ def search(
     base, order, n = ladder.base, ladder.groups.order, ladder.base.size[0]
     unit = reading / n**0.3
     copy(pool[0], ladder.groups.labels, n)
+    gain = 0.0
     top = 0  # the pool is a stack of the partitions that still wait for their match
     for entrant in range(1, 2**plan.height + 1):
         origin = np.int64(plan.origin) if entrant == 1 else AFRESH
@@ -48,7 +50,7 @@ def search(
             origin, n_modules = FROM_LABELS, 2 + below(part.random, int(2 * np.sqrt(n)))
             for node in range(n):
                 pool[top, node] = below(part.random, min(n_modules, n))
-        descend(ladder, part, pool[top], origin, plan.refining, plan.first_trials * unit)
+        gain = descend(ladder, part, pool[top], origin, plan.refining, plan.first_trials * unit)
         scores[top] = -np.inf
         top += 1
         height = 1
@@ -57,9 +59,9 @@ def search(
             _overlay(pool[top - 2], pool[top - 1], n, ladder.groups)
             origin = FROM_GROUPS
             for _ in range(1 + int(plan.repeats * height)):
-                descend(ladder, part, child, origin, _REFINING, plan.trials * unit)
+                descend(ladder, part, child, origin, 1.0, plan.trials * unit)
                 origin = FROM_LABELS
-            polish(base, part, child, order, np.int64(1))
+            polish(base, part, child, order, np.inf)
             scores[top] = quality(base, part)
             best = top
             for parent in range(top - 2, top):
@@ -71,10 +73,10 @@ def search(
             height += 1
             for _ in range(plan.last_repeats if last else 0):
                 if not stop[0]:
-                    descend(ladder, part, pool[0], origin, _REFINING, plan.trials * unit)
+                    descend(ladder, part, pool[0], origin, 1.0, plan.trials * unit)
         if stop[0]:
             break
-    polish(base, part, pool[0], order, np.int64(8 if plan.height else 1))
+    polish(base, part, pool[0], order, 0.0 if plan.height else _LITTLE * gain)
 
 
 @inner
