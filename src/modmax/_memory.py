@@ -3,6 +3,8 @@
 import contextlib
 from pathlib import Path
 
+import numpy as np
+
 from modmax.errors import InputError
 
 _ALWAYS_FITS = 32 * 2**20  # asking the system costs more than work this small
@@ -10,6 +12,10 @@ _CAP_FILES = {  # by controller: control groups of version 2 name none, those of
     "": "sys/fs/cgroup/{}/memory.max",
     "memory": "sys/fs/cgroup/memory/{}/memory.limit_in_bytes",
 }
+
+# glibc returns freed memory to the system once it exceeds twice the largest block freed so far.
+# Freeing one large block, never touched, spares each batch of draws the page faults of its arrays.
+np.empty(30 * 2**20, np.uint8)
 
 
 def require(n_bytes: float, purpose: str, remedy: str = "") -> None:

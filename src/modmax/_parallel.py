@@ -44,7 +44,7 @@ def resolve_seed(rng: Seed) -> int:
 
 def spawn(seed: int, count: int, stream: int = 0) -> Array:
     """A `uint64` seed for each of `count` runs. Each `stream` is independent of the others."""
-    return np.random.SeedSequence(int(seed), spawn_key=(stream,)).generate_state(count, np.uint64)
+    return np.random.PCG64(np.random.SeedSequence(int(seed), spawn_key=(stream,))).random_raw(count)
 
 
 def batches(values: Array, size: int) -> list[Array]:

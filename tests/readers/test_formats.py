@@ -6,12 +6,13 @@ import h5py
 import networkx as nx
 import numpy as np
 import pytest
-from named_links import links_of
 from scipy import io, sparse
 
 import modmax as mm
 from modmax import _memory
 from modmax.network import to_dense
+
+from named_links import links_of
 
 SC = np.array([[0, 2.0, 0, 1], [2, 0, 3, 0], [0, 3, 0, 4], [1, 0, 4, 0]])
 GRAPH = nx.from_numpy_array(SC)

@@ -2,9 +2,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from named_links import links_of
 
 import modmax as mm
+
+from named_links import links_of
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,10 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
-from named_links import links_of
 
 import modmax as mm
+
+from named_links import links_of
 
 WEB = "plant,bee,fly,NA\nPeña,2.5,0,1\nthyme,0,4,0\n"
 LINKS = {("Peña", "bee"): 2.5, ("Peña", "NA"): 1, ("thyme", "fly"): 4}

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from named_links import links_of
 
 import modmax as mm
 from modmax import readers
 from modmax.readers.delimited import text_cells
 from modmax.readers.large import scanned
+
+from named_links import links_of
 
 NAMES = ["Peña alba", "NA", "Apis sp., large", "O'Hara", "vole", "Œil", "sp. 1", "V1", "fox", "owl"]
 NAMES += ["kelp", "ant (red)", "moss", "crab; small"]

@@ -3,10 +3,11 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
-from named_links import links_of
 
 import modmax as mm
 from modmax import readers
+
+from named_links import links_of
 
 
 def test_raw_food_webs_give_the_published_arcs_with_no_option(data):

@@ -176,7 +176,9 @@ class ModularityMatrix:
             return np.stack([search.search_coupled(*coupled, seed) for seed in seeds])
         problem = self.problem
         if effort == "quick" and search.is_large(problem):
-            labels = np.stack([search.search_in_shards(problem, seed, Workers(jobs)) for seed in seeds])
+            labels = np.stack(
+                [search.search_in_shards(problem, seed, Workers(jobs)) for seed in seeds]
+            )
         else:
             labels = search.search_layers(problem, search.plan_for(problem, effort), seeds)
         if self.missing is not None:

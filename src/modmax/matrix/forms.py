@@ -44,4 +44,4 @@ def _sparse(terms: Terms, links: SparseLinks, gamma: Array) -> SparseProblem:
         links = replace(links, weights=links.weights * np.where(links.weights < 0, factors, 1.0))
     if not links.symmetric:
         left, right = np.dstack([left, right]) / 2, np.dstack([right, left])
-    return SparseProblem(*scaled_sparse(*links.averaged().rows, left, right, gamma))
+    return SparseProblem(*scaled_sparse(*links.averaged().listed, left, right, gamma))

@@ -43,35 +43,32 @@ def dense_strengths(array: Array, symmetric: bool) -> Array:
 
 
 @kernel
-def sparse_strengths(
-    starts: Array, targets: Array, weights: Array, n_nodes: int, symmetric: bool
-) -> Array:
-    n_layers = (len(starts) - 1) // n_nodes
-    sums = np.zeros((4, n_layers, n_nodes))
-    for t in range(n_layers):
-        for i in range(n_nodes):
-            positive = negative = 0.0
-            for link in range(starts[t * n_nodes + i], starts[t * n_nodes + i + 1]):
-                weight = weights[link]
-                positive += max(weight, 0.0)
-                negative -= min(weight, 0.0)
-                if not symmetric:
-                    sums[2 if weight > 0 else 3, t, targets[link]] += abs(weight)
-            sums[0, t, i], sums[1, t, i] = positive, negative
-            if symmetric:
-                sums[2, t, i], sums[3, t, i] = positive, negative
-    return sums
+def sources_of(starts: Array, n_nodes: int) -> Array:
+    """Each link's source, so that a pass is one loop: a loop per row is mispredicted at its end."""
+    sources = np.zeros(starts[-1] + 1, np.uint32)
+    for first in range(0, len(starts) - 1, n_nodes):
+        for node in range(n_nodes):
+            sources[starts[first + node]] = node  # an empty row is overwritten by the next
+        source = np.uint32(0)
+        for link in range(starts[first], starts[first + n_nodes]):
+            source = sources[link] = max(source, sources[link])
+    return sources[:-1]
 
 
 @kernel
-def sparse_diagonals(starts: Array, targets: Array, weights: Array, n_nodes: int) -> Array:
-    diagonals = np.zeros(len(starts) - 1)
-    for row in range(len(diagonals)):
-        node = row % n_nodes
-        for link in range(starts[row], starts[row + 1]):
-            if targets[link] == node:
-                diagonals[row] = weights[link]
-    return diagonals
+def sparse_strengths(
+    bounds: Array, sources: Array, targets: Array, weights: Array, n_nodes: int, symmetric: bool
+) -> Array:
+    sums = np.zeros((4, len(bounds) - 1, n_nodes))
+    for t in range(len(bounds) - 1):
+        for link in range(bounds[t], bounds[t + 1]):
+            sign, size = np.uint32(weights[link] < 0.0), abs(weights[link])
+            sums[2 + sign, t, targets[link]] += size
+            if not symmetric:
+                sums[sign, t, sources[link]] += size
+        for node in range(n_nodes if symmetric else 0):
+            sums[0, t, node], sums[1, t, node] = sums[2, t, node], sums[3, t, node]
+    return sums
 
 
 @kernel
@@ -92,20 +89,20 @@ def dense_inside(array: Array, labels: Array, symmetric: bool) -> Array:
 
 
 @kernel
-def sparse_inside(starts: Array, targets: Array, weights: Array, labels: Array) -> Array:
-    n_nodes = labels.shape[1]
-    sums = np.zeros((2, len(labels)))
-    for t in range(len(labels)):
-        first = t * n_nodes % (len(starts) - 1)
-        positive = negative = 0.0
-        for i in range(n_nodes):
-            module = labels[t, i]
-            for link in range(starts[first + i], starts[first + i + 1]):
-                weight = weights[link] * (labels[t, targets[link]] == module)
-                size = abs(weight)
-                positive += size + weight
-                negative += size - weight
-        sums[0, t], sums[1, t] = positive / 2, negative / 2
+def sparse_inside(
+    bounds: Array, sources: Array, targets: Array, weights: Array, labels: Array
+) -> Array:
+    sums = np.empty((2, len(labels)))
+    counts = np.zeros(2)
+    counts[1] = len(labels) > 0  # a table that the compiler cannot turn into a mispredicted branch
+    for row in range(len(labels)):
+        t, own = row % (len(bounds) - 1), labels[row]
+        total = size = 0.0
+        for link in range(bounds[t], bounds[t + 1]):
+            weight = weights[link] * counts[np.uint8(own[sources[link]] == own[targets[link]])]
+            total += weight
+            size += abs(weight)
+        sums[0, row], sums[1, row] = (size + total) / 2, (size - total) / 2
     return sums
 
 
@@ -149,44 +146,50 @@ def _append(
 
 @kernel
 def symmetrize(
-    starts: Array, targets: Array, weights: Array, n_nodes: int, heavier: bool
+    bounds: Array, sources: Array, targets: Array, weights: Array, n_nodes: int, heavier: bool
 ) -> tuple[Array, Array, Array]:
     """Join each layer with its transpose: by the heavier link with loops doubled, or the mean."""
-    n_rows = len(starts) - 1
-    both = np.zeros(n_rows + 2, np.uint32)
-    for first in range(0, n_rows, n_nodes):
-        for row in range(first, first + n_nodes):
-            both[row + 2] += starts[row + 1] - starts[row]
-            for link in range(starts[row], starts[row + 1]):
-                both[first + targets[link] + 2] += 1
-    _accumulate(both)
-    columns, values = np.empty(both[-1], np.uint32), np.empty(both[-1])
-    for first in range(0, n_rows, n_nodes):
-        for i in range(n_nodes):
-            for link in range(starts[first + i], starts[first + i + 1]):
-                j, weight = targets[link], weights[link] * (1.0 if heavier else 0.5)
-                _append(both, columns, values, first + i, j, weight)
-                _append(both, columns, values, first + j, np.uint32(i), weight)
-
-    place_of = np.zeros(n_nodes, np.int64)  # one past where a column was last written
-    kept = link = 0
-    for first in range(0, n_rows, n_nodes):
-        for i in range(n_nodes):
-            row_start = kept
-            while link < both[first + i + 1]:
-                j, weight = columns[link], values[link]
-                twin = place_of[j] - 1
-                if twin < row_start:
-                    columns[kept], values[kept] = j, weight
-                    kept += 1
-                    place_of[j] = kept
-                elif heavier and i != j:
-                    values[twin] = max(values[twin], weight)
-                else:
-                    values[twin] += weight
-                link += 1
-            both[first + i + 1] = kept
-    return both[:-1], columns[:kept], values[:kept]
+    starts = np.zeros((len(bounds) - 1) * n_nodes + 1, np.uint32)
+    columns, values = np.empty(2 * len(targets), np.uint32), np.empty(2 * len(targets))
+    most = 2 * np.int64(np.diff(bounds).max())
+    rows, places, found = (
+        np.empty(most, np.uint32),
+        np.empty(n_nodes + 1, np.uint32),
+        np.empty(n_nodes, np.uint64),
+    )
+    kept, one = np.uint64(0), np.uint64(1)
+    for t in range(len(bounds) - 1):
+        base, ends = kept, starts[t * n_nodes + 1 :]
+        for node in range(n_nodes):
+            places[node + 1] = found[node] = 0
+        places[0] = base
+        for link in range(bounds[t], bounds[t + 1]):
+            places[sources[link] + 1] += 1
+            places[targets[link] + 1] += 1
+        _accumulate(places)
+        last = np.uint64(places[n_nodes])
+        for link in range(bounds[t], bounds[t + 1]):
+            weight = weights[link] * (1.0 if heavier else 0.5)
+            for i, j in ((sources[link], targets[link]), (targets[link], sources[link])):
+                place = np.uint64(places[i])
+                rows[place - base], columns[place], values[place] = i, j, weight
+                places[i] = place + one
+        row_start, row = base, np.uint32(0)
+        for link in range(base, last):  # merge the two directions of a pair, in place
+            i, j, weight = rows[link - base], columns[link], values[link]
+            row_start, row = row_start if i == row else kept, i
+            if found[j] > row_start:
+                twin = found[j] - one
+                values[twin] = (
+                    max(values[twin], weight) if heavier and i != j else values[twin] + weight
+                )
+            else:
+                columns[kept], values[kept] = j, weight
+                kept += one
+                found[j] = ends[i] = kept
+    for row in range(1, len(starts)):
+        starts[row] = max(starts[row], starts[row - 1])
+    return starts, columns[:kept], values[:kept]
 
 
 @kernel

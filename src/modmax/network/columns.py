@@ -1,5 +1,6 @@
 """Which columns of an edge list hold a link's ends and its weight."""
 
+import functools
 import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
@@ -64,6 +65,11 @@ class Columns(NamedTuple):
 
 def known_ends(header: Sequence[str]) -> tuple[int, int, Relation] | None:
     """The two columns whose names are usual for the ends of links."""
+    return _known_ends(tuple(header))
+
+
+@functools.lru_cache(maxsize=8)  # several steps ask about each header, and a folder repeats it
+def _known_ends(header: tuple[str, ...]) -> tuple[int, int, Relation] | None:
     keys = [_key(name) for name in header]
     for first, second, relation in _PATTERNS:
         sources = [k for k, key in enumerate(keys) if first.fullmatch(key)]

@@ -130,16 +130,28 @@ class SparseLinks:
         return self.starts, self.targets, self.weights
 
     @cached_property
+    def listed(self) -> tuple[Array, Array, Array, Array]:
+        """Where each layer's links start, and every link's source, target and weight."""
+        sources = _kernels.sources_of(self.starts, self.n_nodes)
+        return np.array(self.starts[:: self.n_nodes]), sources, self.targets, self.weights
+
+    @cached_property
     def strengths(self) -> Strengths:
-        return Strengths(*_kernels.sparse_strengths(*self.rows, self.n_nodes, self.symmetric))
+        return Strengths(*_kernels.sparse_strengths(*self.listed, self.n_nodes, self.symmetric))
 
     @property
     def diagonals(self) -> Array:
-        return _kernels.sparse_diagonals(*self.rows, self.n_nodes).reshape(-1, self.n_nodes)
+        bounds, sources, targets, weights = self.listed
+        loops, diagonals = (
+            np.flatnonzero(sources == targets),
+            np.zeros((self.n_layers, self.n_nodes)),
+        )
+        diagonals[np.searchsorted(bounds, loops, "right") - 1, sources[loops]] = weights[loops]
+        return diagonals
 
     def inside(self, labels: Array) -> Array:
         """Positive and negative weight inside modules, 2 × layers, for labels of layers × nodes."""
-        return _kernels.sparse_inside(*self.rows, labels)
+        return _kernels.sparse_inside(*self.listed, labels)
 
     def undirected(self) -> "SparseLinks":
         """Reciprocal links merged into the heavier one, and self-loops counted twice."""
@@ -152,7 +164,7 @@ class SparseLinks:
     def _with_mirror_image(self, heavier: bool) -> "SparseLinks":
         if self.symmetric:
             return self
-        rows = _kernels.symmetrize(*self.rows, self.n_nodes, heavier)
+        rows = _kernels.symmetrize(*self.listed, self.n_nodes, heavier)
         return SparseLinks(*rows, self.n_nodes, symmetric=True)
 
     def layer(self, index: int) -> Any:

@@ -27,7 +27,11 @@ def name_columns(cells: Cells) -> list[int]:
     found = []
     for column in np.flatnonzero((kinds == WORD).any(axis=0)).tolist():
         texts = cells.texts(slice(top, HEAD), column)
-        words = {text for text, kind in zip(texts, kinds[:, column], strict=True) if kind == WORD}
+        words = {
+            text
+            for text, kind in zip(texts, kinds[:, column].tolist(), strict=True)
+            if kind == WORD
+        }
         if column and len(words) == 1 and len(min(words)) == 1 and {"", "0"} & set(texts):
             continue
         if np.sum(kinds[:, column] == WORD) >= np.sum(kinds[:, column] == NUMBER):

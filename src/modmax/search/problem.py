@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from modmax._jit import inner, kernel
+from modmax._jit import inline, inner, kernel
 from modmax._types import Array
 
 
@@ -80,34 +80,46 @@ def _subtract(row: Array, factor: float, other: Array) -> None:
 
 @kernel
 def scaled_sparse(
-    starts: Array, targets: Array, weights: Array, left: Array, right: Array, gamma: Array
+    bounds: Array,
+    sources: Array,
+    targets: Array,
+    weights: Array,
+    left: Array,
+    right: Array,
+    gamma: Array,
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """The fields of a `SparseProblem`, from symmetric links and a symmetric left · rightᵀ."""
+    """The fields of a `SparseProblem`, from symmetric links and a symmetric left · rightᵀ.
+
+    Links are listed by source, and layer t's start at `bounds[t]`.
+    """
     n_layers, n, rank = left.shape
-    new_starts, units = np.zeros(len(starts), np.uint32), np.empty(n_layers)
+    new_starts, units = np.zeros(n_layers * n + 1, np.uint32), np.empty(n_layers)
     new_targets, new_weights = np.empty(len(targets), np.uint32), np.empty(len(targets), np.float32)
     new_left, new_right = np.empty((n_layers, n, rank)), np.empty((n_layers, n, rank))
-    kept = 0
+    kept = np.uint64(0)
     for t in range(n_layers):
-        units[t] = _largest(weights[starts[t * n] : starts[(t + 1) * n]])
-        for i in range(n):
-            for link in range(starts[t * n + i], starts[t * n + i + 1]):
-                new_targets[kept], new_weights[kept] = targets[link], weights[link] / units[t]
-                kept += targets[link] != i
-            new_starts[t * n + i + 1] = kept
+        units[t] = _largest(weights[bounds[t] : bounds[t + 1]])
+        ends, scale = new_starts[t * n + 1 :], 1.0 / units[t]
+        for link in range(bounds[t], bounds[t + 1]):
+            new_targets[kept], new_weights[kept] = targets[link], weights[link] * scale
+            kept += np.uint64(targets[link] != sources[link])
+            ends[sources[link]] = kept
+        for row in range(t * n, (t + 1) * n):  # a row without links ends where it starts
+            new_starts[row + 1] = max(new_starts[row + 1], new_starts[row])
         for r in range(rank):
             # Rounding the two factors at one scale keeps their product symmetric.
             left_size, right_size = _largest(left[t, :, r]), _largest(right[t, :, r])
             factor = np.float64(np.float32(gamma[t] * left_size * right_size / units[t]))
+            to_left, to_right = 1.0 / left_size, 1.0 / right_size
             for i in range(n):
-                new_left[t, i, r] = factor * np.float32(left[t, i, r] / left_size)
-                new_right[t, i, r] = np.float32(right[t, i, r] / right_size)
+                new_left[t, i, r] = factor * np.float32(left[t, i, r] * to_left)
+                new_right[t, i, r] = np.float32(right[t, i, r] * to_right)
     return new_starts, new_targets[:kept], new_weights[:kept], new_left, new_right, units
 
 
-@inner
+@inline
 def _largest(values: Array) -> float:
     largest = 0.0
     for index in range(len(values)):
         largest = max(largest, abs(values[index]))
-    return largest if largest > 0.0 else 1.0
+    return largest if largest > 1e-300 else 1.0

@@ -22,6 +22,7 @@ from modmax.search.partition import (
     ring_mask,
 )
 
+_CACHED = 5000  # nodes; the links of fewer stay in the processor's cache
 _STRANGERS = 32  # how many unlinked modules a visit tries where the expectation can be negative
 
 
@@ -152,10 +153,11 @@ def _quality(b: Sparse, part: Partition) -> float:
 @implements(level.best_move, Sparse)
 def _best_move(b: Sparse, part: Partition, node: int) -> tuple[int, float]:
     own, tally = part.labels[node], part.tally[0]
-    soon = b.starts[part.queue[np.uint32(tally.head + 1) & ring_mask(part)]]
-    prefetch(b.targets, soon)
-    prefetch(b.weights, soon)
-    prefetch(b.starts, part.queue[np.uint32(tally.head + 5) & ring_mask(part)])
+    if b.size[0] > _CACHED:
+        soon = b.starts[part.queue[np.uint32(tally.head + 1) & ring_mask(part)]]
+        prefetch(b.targets, soon)
+        prefetch(b.weights, soon)
+        prefetch(b.starts, part.queue[np.uint32(tally.head + 5) & ring_mask(part)])
     count = _gather(b, node, part.labels)
     stay = b.sums[own] - _expected(b, node, b.totals, own) + _expected(b, node, b.right, node)
     if b.attracts:

@@ -21,7 +21,6 @@ from modmax.search.effort import Plan
 from modmax.search.level import Groups, quality
 from modmax.search.partition import NOWHERE, Partition, copy, sort_by_label
 
-
 _LITTLE = 0.02  # of what a single descent gained: polishing stops below it
 
 

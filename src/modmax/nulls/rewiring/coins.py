@@ -11,6 +11,7 @@ from modmax._types import Array
 # Below this probability it is cheaper to jump to the next candidate than to toss every coin.
 _RARE = 1 / 24
 _COIN = 2.0**32
+_FACTORIALS = 100_000  # as many as this have their logarithm in a table
 
 
 @kernel
@@ -30,7 +31,7 @@ def toss_sums(
             if size + len(columns) >= links.shape[1]:
                 links = _enlarged(links, size + len(columns))
             start, barred = size, -1 if loops else i
-            if rows[i] + likeliest >= _RARE:
+            if rows[i] + likeliest >= _RARE or len(columns) < 64:
                 size = _toss_each(state, links, size, rows[i], limits, firsts[i], barred)
             elif rows[i] + likeliest > 0:
                 size = _jump(state, links, size, rows[i], columns, likeliest, firsts[i], barred)
@@ -44,14 +45,14 @@ def toss_sums(
 def _toss_each(
     state: Array, links: Array, size: int, row: float, limits: Array, first: int, barred: int
 ) -> int:
-    limit, word = np.int64(row * _COIN), np.uint64(0)
-    for j in range(first, len(limits)):
-        word = word >> np.uint64(32) if (j - first) & 1 else bits(state)
-        links[1, np.uint64(size)] = j
-        size += (np.int64(word & np.uint64(2**32 - 1)) < limit + limits[np.uint64(j)]) & (
-            j != barred
-        )
-    return size
+    limit, place = np.int64(row * _COIN), np.uint64(size)
+    for pair in range(first, len(limits), 2):
+        word = bits(state)  # two coins
+        for j, coin in ((pair, word >> np.uint64(32)), (pair + 1, word & np.uint64(2**32 - 1))):
+            if j < len(limits):
+                links[1, place] = j
+                place += np.uint64((np.int64(coin) < limit + limits[np.uint64(j)]) & (j != barred))
+    return int(np.int64(place))
 
 
 @inline
@@ -125,13 +126,15 @@ def deal_counts(rows: Array, columns: Array, room: int, seeds: Array) -> tuple[A
     """
     state, stops = np.empty(1, np.uint64), np.empty(len(seeds), np.int64)
     links, counts = np.empty((2, room * len(seeds)), np.uint32), np.empty(room * len(seeds))
-    size = 0
+    size, logs = 0, np.empty(min(columns.sum() + 1, _FACTORIALS))
+    for count in range(len(logs)):
+        logs[count] = math.lgamma(count + 1.0)
     for draw in range(len(seeds)):
         state[0], left, total = seeds[draw], columns.copy(), columns.sum()
         for i in range(len(rows)):
             wanted, pool = rows[i], total
             for j in range(len(left)):
-                count = _hypergeometric(state, left[j], pool - left[j], wanted)
+                count = _hypergeometric(state, logs, left[j], pool - left[j], wanted)
                 wanted, pool = wanted - count, pool - left[j]
                 if count:
                     links[0, size], links[1, size], counts[size] = i, j, count
@@ -143,14 +146,14 @@ def deal_counts(rows: Array, columns: Array, room: int, seeds: Array) -> tuple[A
 
 
 @inline
-def _hypergeometric(state: Array, good: int, bad: int, taken: int) -> int:
+def _hypergeometric(state: Array, logs: Array, good: int, bad: int, taken: int) -> int:
     """How many of those taken are good, by inversion outwards from the likeliest number."""
     least, most = max(0, taken - bad), min(good, taken)
     if least == most:
         return least
     mode = min(most, max(least, int((taken + 1.0) * (good + 1.0) / (good + bad + 2.0))))
-    ways = _log_choose(good, mode) + _log_choose(bad, taken - mode)
-    above = beneath = math.exp(ways - _log_choose(good + bad, taken))
+    ways = _log_choose(logs, good, mode) + _log_choose(logs, bad, taken - mode)
+    above = beneath = math.exp(ways - _log_choose(logs, good + bad, taken))
     rest, high, low = uniform(state) - above, mode, mode
     while rest >= 0 and above + beneath > 1e-20:  # beyond that, only rounding is left
         above *= (good - high) / (high + 1.0) * (taken - high) / (bad - taken + high + 1.0)
@@ -167,5 +170,7 @@ def _hypergeometric(state: Array, good: int, bad: int, taken: int) -> int:
 
 
 @inline
-def _log_choose(count: int, chosen: int) -> float:
+def _log_choose(logs: Array, count: int, chosen: int) -> float:
+    if count < len(logs):
+        return float(logs[count] - logs[chosen] - logs[count - chosen])
     return math.lgamma(count + 1.0) - math.lgamma(chosen + 1.0) - math.lgamma(count - chosen + 1.0)

@@ -13,7 +13,8 @@ from modmax.search.coupled.layers import Layers
 class Column(NamedTuple):
     """What one node could gain. Its options are the labels worth trying, numbered from 0."""
 
-    links: Array  # layers × labels: its summed weight to each; all 0 between nodes
+    links: Array  # layers × labels: its summed weight to each; all 0 between sparse nodes
+    lanes: Array  # 4 × labels, all 0: partial sums, so that an addition need not wait for the last
     totals: Array  # layers × labels × rank: Σ right over each label's members
     options: Array  # the label of each option
     option_of: Array  # by label, or -1
@@ -32,6 +33,7 @@ def move_columns(layers: Layers, labels: Array, random: Array, passes: int) -> i
     room = used + n_nodes // 4 + 8
     column = Column(
         np.zeros((n_layers, room)),
+        np.zeros((4, room)),
         np.zeros((n_layers, room, layers.left.shape[2])),
         np.empty(room, np.int32),
         np.full(room, -1, np.int32),
@@ -89,9 +91,7 @@ def _weigh_options(layers: Layers, column: Column, labels: Array, node: int, n_l
             continue
         links, others = column.links[t], labels[t]
         if dense:
-            row = layers.values[t, node]
-            for other in range(n_nodes):
-                links[np.uint32(max(others[other], 0))] += row[other]  # absent nodes add 0
+            _sum_by_label(layers.values[t, node], others, column.lanes, links[:n_labels])
             for label in range(n_labels):
                 if links[label] > 0.0:
                     count = _offer(column, label, count)
@@ -111,11 +111,21 @@ def _weigh_options(layers: Layers, column: Column, labels: Array, node: int, n_l
             for r in range(column.totals.shape[2]):
                 pull -= layers.left[t, node, r] * column.totals[t, label, r]
             column.pulls[option, t], links[label] = pull * layers.units[t], 0.0
-        for label in range(n_labels if dense else 0):
-            links[label] = 0.0
     for option in range(count):
         column.option_of[column.options[option]] = -1
     return count
+
+
+@inner
+def _sum_by_label(row: Array, labels: Array, lanes: Array, sums: Array) -> None:
+    for other in range(len(row)):
+        lanes[other & 3, np.uint32(max(labels[other], 0))] += row[other]  # absent nodes add 0
+    first, second, third, fourth = lanes[0], lanes[1], lanes[2], lanes[3]
+    for label in range(len(sums)):
+        sums[label] = (first[label] + second[label]) + (third[label] + fourth[label])
+    for lane in (first, second, third, fourth):
+        for label in range(len(sums)):
+            lane[label] = 0.0
 
 
 @inline

@@ -72,7 +72,7 @@ class _Search:
         dense = isinstance(self.problem, DenseProblem)
         entries = layers.values.size if dense else 8 * (len(layers.targets) + layers.present.size)
         entries += np.count_nonzero(layers.coupling) * layers.present.shape[1] // 4
-        height = (5, 3, 2, 0)[sum(entries > size for size in (2e5, 5e6, 3e7))]
+        height = (5, 2, 1, 0)[sum(entries > size for size in (2e5, 1e7, 3e7))]
         return height + 3 * (effort == "thorough")
 
     def _winner(self, height: int, whole: bool) -> Array:
@@ -124,5 +124,5 @@ def _summed_sparse(problem: SparseProblem, counted: Array) -> SparseProblem:
     links = sparse.csr_array(sparse.kron(units[None], sparse.eye_array(n_nodes), "csr") @ rows)
     expected = np.einsum("t,tnr,tr->n", units, problem.left, problem.right.sum(axis=1)).clip(0)
     factor, gamma = expected[None, :, None], np.array([1 / (expected.sum() or 1.0)])
-    starts, targets = links.indptr.astype(np.uint32), links.indices.astype(np.uint32)
-    return SparseProblem(*scaled_sparse(starts, targets, links.data, factor, factor, gamma))
+    listed = (np.array(index, np.uint32) for index in ((0, links.nnz), *links.tocoo().coords))
+    return SparseProblem(*scaled_sparse(*listed, links.data, factor, factor, gamma))
