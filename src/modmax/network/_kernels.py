@@ -174,7 +174,8 @@ def symmetrize(
                 place = np.uint64(places[i])
                 rows[place - base], columns[place], values[place] = i, j, weight
                 places[i] = place + one
-        row_start, row = base, np.uint32(0)
+        row: Index = 0
+        row_start = base
         for link in range(base, last):  # merge the two directions of a pair, in place
             i, j, weight = rows[link - base], columns[link], values[link]
             row_start, row = row_start if i == row else kept, i

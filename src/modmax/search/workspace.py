@@ -3,13 +3,13 @@
 import numpy as np
 
 from modmax._jit import kernel
-from modmax._types import Array
+from modmax._types import Array, Index
 from modmax.search.level import Groups
 from modmax.search.partition import NOWHERE, TALLY, Partition
 
 
 @kernel
-def workspace(n: int, height: int) -> tuple[Partition, Groups, Array, Array, Array, Array]:
+def workspace(n: int, height: Index) -> tuple[Partition, Groups, Array, Array, Array, Array]:
     """A partition, groups, a ladder's `above`, a pool with its scores, and room for numbering."""
     rows, ring = np.zeros((11, n + 4), np.uint32), 2
     while ring <= n:

@@ -31,7 +31,7 @@ def toss_sums(
             if size + len(columns) >= links.shape[1]:
                 links = _enlarged(links, size + len(columns))
             start, barred = size, -1 if loops else i
-            if rows[i] + likeliest >= _RARE or len(columns) < 64:
+            if rows[i] + likeliest >= _RARE:
                 size = _toss_each(state, links, size, rows[i], limits, firsts[i], barred)
             elif rows[i] + likeliest > 0:
                 size = _jump(state, links, size, rows[i], columns, likeliest, firsts[i], barred)
@@ -45,14 +45,14 @@ def toss_sums(
 def _toss_each(
     state: Array, links: Array, size: int, row: float, limits: Array, first: int, barred: int
 ) -> int:
-    limit, place = np.int64(row * _COIN), np.uint64(size)
-    for pair in range(first, len(limits), 2):
-        word = bits(state)  # two coins
-        for j, coin in ((pair, word >> np.uint64(32)), (pair + 1, word & np.uint64(2**32 - 1))):
-            if j < len(limits):
-                links[1, place] = j
-                place += np.uint64((np.int64(coin) < limit + limits[np.uint64(j)]) & (j != barred))
-    return int(np.int64(place))
+    limit, word = np.int64(row * _COIN), np.uint64(0)
+    for j in range(first, len(limits)):
+        word = word >> np.uint64(32) if (j - first) & 1 else bits(state)
+        links[1, np.uint64(size)] = j
+        size += (np.int64(word & np.uint64(2**32 - 1)) < limit + limits[np.uint64(j)]) & (
+            j != barred
+        )
+    return size
 
 
 @inline

@@ -53,7 +53,8 @@ def move_columns(layers: Layers, labels: Array, random: Array, passes: int) -> i
     for _ in range(passes):
         shuffle(random, order, n_nodes)
         moved = 0
-        for node in order:
+        for index in range(n_nodes):
+            node: Index = order[index]
             _count(layers, column.totals, labels, node, -1.0)
             n_options = _weigh_options(layers, column, labels, node, min(used + 1, room))
             if layers.chain:
@@ -80,7 +81,9 @@ def _count(layers: Layers, totals: Array, labels: Array, node: int, sign: float)
 
 
 @inner
-def _weigh_options(layers: Layers, column: Column, labels: Array, node: int, n_labels: int) -> int:
+def _weigh_options(
+    layers: Layers, column: Column, labels: Array, node: int, n_labels: int
+) -> Index:
     """List the node's own labels, the last label, and all that attract it in some layer."""
     n_layers, n_nodes = labels.shape
     dense = len(layers.values) > 0

@@ -47,9 +47,9 @@ def _regroup(
     keys, firsts, groups = np.unique(keys[chosen], return_index=True, return_inverse=True)
     group_of = np.full(len(modules) + 1, len(keys), np.uint32)
     group_of[:-1][chosen] = groups
-    held = np.searchsorted(keys, n_modules) if len(free) else 0  # these groups come first
+    held = int(np.searchsorted(keys, n_modules)) if len(free) else 0  # these groups come first
     grouped = group_of[pieces]
-    counted = ((grouped >= held) & (grouped < len(keys))).any(axis=1)
+    counted = np.asarray(((grouped >= held) & (grouped < len(keys))).any(axis=1))
     between = between_groups(layers, grouped, len(keys), counted)
     # Layers without a free piece were skipped, so the sums between held groups are incomplete.
     between[:held, :held] = -np.abs(between[held:]).sum() * (1 - np.eye(held))

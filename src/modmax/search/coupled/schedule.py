@@ -124,5 +124,9 @@ def _summed_sparse(problem: SparseProblem, counted: Array) -> SparseProblem:
     links = sparse.csr_array(sparse.kron(units[None], sparse.eye_array(n_nodes), "csr") @ rows)
     expected = np.einsum("t,tnr,tr->n", units, problem.left, problem.right.sum(axis=1)).clip(0)
     factor, gamma = expected[None, :, None], np.array([1 / (expected.sum() or 1.0)])
-    listed = (np.array(index, np.uint32) for index in ((0, links.nnz), *links.tocoo().coords))
-    return SparseProblem(*scaled_sparse(*listed, links.data, factor, factor, gamma))
+    bounds, sources, targets = (
+        np.array(index, np.uint32) for index in ((0, links.nnz), *links.tocoo().coords)
+    )
+    return SparseProblem(
+        *scaled_sparse(bounds, sources, targets, links.data, factor, factor, gamma)
+    )
