@@ -1,5 +1,7 @@
 """From text to a `Network`, against `pandas.read_csv`, which only parses the same file.
 
+Lists of links have a second peer, which goes on to build the SciPy matrix.
+
 SCALE=0.01 in the environment shrinks every file.
 """
 
@@ -9,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 import modmax as mm
 
@@ -17,20 +20,28 @@ from harness import DATA, Row, main, timed
 SCALE = float(os.environ.get("SCALE", 1))
 
 
-def compared(work, name, text, check, **peer_options):
+def compared(work, name, text, check, build=None, **peer_options):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "input.csv"
         path.write_bytes(text)
-        warm_up(folder)
-        seconds, nets = timed(lambda _: mm.read(path), warm=False)
+        seconds, nets = timed(lambda _: mm.read(path))
         peer, tables = timed(lambda _: pd.read_csv(path, **peer_options), warm=False)
-    return Row(work, name, seconds, "pandas.read_csv", peer, check(nets[0], tables[0]))
+        yield Row(work, name, seconds, "pandas.read_csv", peer, check(nets[0], tables[0]))
+        if build is not None:
+            peer, built = timed(lambda _: build(pd.read_csv(path), nets[0].kind), warm=False)
+            cells = f"{nets[0].weights.nnz:,} / {built[0].nnz:,} cells"
+            yield Row(work, name, seconds, "pandas.read_csv and SciPy", peer, cells)
 
 
-def warm_up(folder):
-    path = Path(folder) / "warm.csv"
-    np.savetxt(path, np.corrcoef(np.random.default_rng(0).normal(size=(200, 50))), delimiter=",")
-    mm.read(path)
+def scipy_matrix(table, kind):
+    """Whole-number ids serve as places, so only names are numbered."""
+    ends = table.iloc[:, 0].to_numpy(), table.iloc[:, 1].to_numpy()
+    if ends[0].dtype.kind != "i":
+        ends = pd.factorize(np.concatenate(ends))[0].reshape(2, -1)
+    weights = table["weight"].to_numpy() if "weight" in table else np.ones(len(table))
+    n = max(ends[0].max(), ends[1].max()) + 1
+    arcs = sparse.csr_array((weights, tuple(ends)), shape=(n, n))
+    return arcs + arcs.T if kind == "undirected" else arcs
 
 
 def lines(*columns):
@@ -57,7 +68,7 @@ def matrix():
     def check(net, table):
         return f"largest difference {np.abs(net.weights + np.eye(n) - table.to_numpy()).max():.1g}"
 
-    yield compared("Read a named matrix", f"{n:,} × {n:,}", text, check, index_col=0)
+    yield from compared("Read a named matrix", f"{n:,} × {n:,}", text, check, index_col=0)
 
 
 def edges():
@@ -83,7 +94,9 @@ def edges():
         return f"total weight {total:,.0f} / {listed:,.0f}"
 
     for name, (header, *columns) in cases.items():
-        yield compared(f"Read {count:,} edges", name, header + lines(*columns), check)
+        yield from compared(
+            f"Read {count:,} edges", name, header + lines(*columns), check, scipy_matrix
+        )
 
 
 def small():

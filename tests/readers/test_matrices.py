@@ -161,3 +161,40 @@ def test_a_data_frame_is_read_like_its_file(write):
         assert links_of(mm.Network(frame)) == LINKS
     with pytest.raises(mm.InputError, match="row 'Peña', column 'bee'"):
         mm.Network(pd.read_csv(write(WEB.replace("2.5", "+")), index_col=0))
+
+
+SORTED_WEB = np.array([[0, 3, 1.5, 0], [0, 0, 2, 0], [0, 0, 0, 4], [0, 0, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("names", "corner", "weights"),
+    [
+        (["grass", "hare", "fox", "eagle"], "", SORTED_WEB),
+        (["Poa annua", "Lepus timidus", "Vulpes vulpes", "Aquila"], "", SORTED_WEB.T),
+        (["detritus", "worm", "mole", "owl"], "", np.triu(SORTED_WEB + 1, 1)),
+        (["sp1", "sp2", "sp3", "sp4"], "", SORTED_WEB),
+        (["A", "B", "C", "D"], "prey\\predator", SORTED_WEB),
+    ],
+)
+def test_a_weighted_triangle_of_species_is_not_mirrored_unasked(write, names, corner, weights):
+    frame = pd.DataFrame(weights, names, names).rename_axis(corner)
+    path = write(frame.to_csv())
+    for read in (lambda **kind: mm.read(path, **kind), lambda **kind: mm.Network(frame, **kind)):
+        with pytest.raises(mm.InputError, match=r"sorted food web\. Set kind"):
+            read()
+        np.testing.assert_array_equal(read(kind="directed").weights, weights)
+        np.testing.assert_array_equal(read(kind="undirected").weights, weights + weights.T)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Precentral_L", "Precentral_R", "Calcarine_L", "Calcarine_R"],
+        ["bankssts", "cuneus", "fusiform", "superiorfrontal"],
+        ["node1", "node2", "node3", "node4"],
+        ["V1", "V2", "MT", "FEF"],
+    ],
+)
+def test_a_weighted_triangle_of_regions_is_mirrored(write, names):
+    net = mm.read(write(pd.DataFrame(SORTED_WEB, names, names).to_csv()))
+    np.testing.assert_array_equal(net.weights, SORTED_WEB + SORTED_WEB.T)

@@ -12,6 +12,7 @@ from modmax._types import Array, Kind
 from modmax.errors import InputError, counted, listing
 from modmax.network import _kernels
 from modmax.network.diagonal import Correlation, diagnose
+from modmax.network.naming import may_name_a_web
 
 # Asymmetry below this share of the largest weight is the rounding of a saved file.
 ROUNDING = 1e-6
@@ -66,7 +67,11 @@ def _check_form(matrix: Any) -> None:
 
 
 def clean(
-    matrix: Any, kind: Kind | None, names: Sequence[Hashable], correlation: Correlation | None
+    matrix: Any,
+    kind: Kind | None,
+    names: Sequence[Hashable],
+    correlation: Correlation | None,
+    heading: str,
 ) -> Cleaned:
     """Settle the kind, the missing nodes and the diagonal. Changes `matrix`."""
     rows, columns = matrix.shape
@@ -83,12 +88,12 @@ def clean(
         missing = _clear_missing(matrix, names, notes)
         diagonal[missing] = 0
         gap, largest, not_finite = _asymmetry(matrix, kind, diagonal)
-    if not_finite or not SMALLEST_WEIGHT < (largest or 1) < LARGEST_WEIGHT:
-        check_cells(with_diagonal(matrix, 0.0), names, names)
-        matrix = with_diagonal(matrix, diagonal)
+    if not_finite or not is_workable(largest):
+        check_cells(_with_diagonal(matrix, 0.0), names, names)
+        matrix = _with_diagonal(matrix, diagonal)
 
     if kind != "directed" and gap > ROUNDING * largest:
-        matrix, kind = _settle_asymmetry(matrix, kind, names, gap, notes)
+        matrix, kind = _settle_asymmetry(matrix, kind, names, heading, gap, notes)
         largest = _asymmetry(matrix, kind, diagonal)[1]
     elif kind != "directed" and gap > 0:
         matrix = _averaged(matrix)
@@ -103,7 +108,7 @@ def clean(
     else:
         correlation, placeholder = False, bool(np.isnan(diagonal).all())
     if placeholder and np.any(diagonal != 0):
-        matrix = with_diagonal(matrix, 0.0)
+        matrix = _with_diagonal(matrix, 0.0)
         what = "a correlation matrix" if correlation else "this matrix"
         notes.append(f"The diagonal of {what} is no connection; it counts as 0.")
     elif not (np.abs(diagonal[~missing]) < LARGEST_WEIGHT).all():
@@ -115,7 +120,7 @@ def _asymmetry(matrix: Any, kind: Kind | None, diagonal: Array) -> tuple[float, 
     """Off the diagonal: the widest gap between triangles, the largest weight, cells not finite."""
     if not sparse.issparse(matrix):
         return _kernels.asymmetry(matrix)
-    values = with_diagonal(matrix, 0.0).data if diagonal.any() else matrix.data
+    values = _with_diagonal(matrix, 0.0).data if diagonal.any() else matrix.data
     largest = float(max(values.max(initial=0), -values.min(initial=0)))
     if not np.isfinite(largest):
         return 0.0, 0.0, int(np.count_nonzero(~np.isfinite(values)))
@@ -135,7 +140,7 @@ def _averaged(matrix: Any) -> Any:
     return matrix
 
 
-def with_diagonal(matrix: Any, diagonal: Array | float) -> Any:
+def _with_diagonal(matrix: Any, diagonal: Array | float) -> Any:
     """A dense matrix is changed in place, and a sparse one is not."""
     if not sparse.issparse(matrix):
         np.fill_diagonal(matrix, diagonal)
@@ -168,11 +173,15 @@ def _clear_missing(matrix: Array, names: Sequence[Hashable], notes: list[str]) -
     return missing
 
 
+def is_workable(largest: float) -> bool:
+    return largest == 0 or SMALLEST_WEIGHT < largest < LARGEST_WEIGHT
+
+
 def check_cells(matrix: Any, rows: Sequence[Hashable], columns: Sequence[Hashable]) -> None:
     """Refuse weights that are missing, infinite or of no workable size, by name."""
     values = matrix.data if sparse.issparse(matrix) else matrix
     largest = float(np.abs([values.max(initial=0), values.min(initial=0)]).max())
-    if largest == 0 or SMALLEST_WEIGHT < largest < LARGEST_WEIGHT:
+    if is_workable(largest):
         return
     cells = sparse.coo_array(matrix)
     bad = np.flatnonzero(~np.isfinite(cells.data))
@@ -190,17 +199,26 @@ def check_cells(matrix: Any, rows: Sequence[Hashable], columns: Sequence[Hashabl
 
 
 def _settle_asymmetry(
-    matrix: Any, kind: Kind | None, names: Sequence[Hashable], gap: float, notes: list[str]
+    matrix: Any,
+    kind: Kind | None,
+    names: Sequence[Hashable],
+    heading: str,
+    gap: float,
+    notes: list[str],
 ) -> tuple[Any, Kind]:
     """Mirror a triangle, or call the matrix directed where nothing else is plausible."""
     tools = sparse if sparse.issparse(matrix) else np
     upper, lower = tools.triu(matrix, 1), tools.tril(matrix, -1)
     filled = [half for half in (upper, lower) if abs(half).max() > 0]
     if len(filled) == 1:
-        values = np.abs(sparse.coo_array(filled[0]).data)
-        if kind is None and values.min() == values.max():
+        values = sparse.coo_array(filled[0]).data
+        complete = len(values) >= 0.9 * len(names) * (len(names) - 1) / 2
+        if kind is None and (
+            np.ptp(np.abs(values)) == 0
+            or (values.min() >= 0 and may_name_a_web(names, heading, complete))
+        ):
             raise InputError(
-                "This binary matrix has links in one triangle only. It may be half of an "
+                "This matrix has links in one triangle only. It may be half of an "
                 "undirected network, or a directed one such as a sorted food web. "
                 'Set kind to "undirected", "directed" or "bipartite".'
             )

@@ -118,6 +118,13 @@ def choose_columns(
     return Columns(source, target, _weight(header, others, numbers, choice.weight), relation)
 
 
+def describe_columns(header: Sequence[str], columns: Columns) -> str:
+    """The note that says how a table was read as links."""
+    named = [repr(name) if name else f"column {k + 1}" for k, name in enumerate(header)]
+    weight = "without weights" if columns.weight is None else f"weighted by {named[columns.weight]}"
+    return f"Each row is a link from {named[columns.source]} to {named[columns.target]}, {weight}."
+
+
 def _weight(
     header: Sequence[str], others: list[int], numbers: Sequence[int], chosen: Column | None
 ) -> int | None:

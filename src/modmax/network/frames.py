@@ -6,8 +6,8 @@ import numpy as np
 
 from modmax._types import Array, Kind
 from modmax.errors import InputError
-from modmax.network.columns import Choice, choose_columns, fitting_ends
-from modmax.network.edges import describe_columns, from_edges, numbered
+from modmax.network.columns import Choice, choose_columns, describe_columns, fitting_ends
+from modmax.network.edges import from_edges, numbered
 from modmax.network.grid import Grid, from_grid
 from modmax.network.sources import Source, is_instance
 
@@ -29,7 +29,8 @@ def from_frame(frame: Any, kind: Kind | None) -> Source:
         # pandas reads a header of numbers as text, and the same names in the index as numbers.
         same = {str(name): name for name in rows}
         columns = [same.get(str(name), name) for name in columns]
-    return from_grid(Grid(_numbers(frame), rows, columns), kind)
+    heading = " ".join(str(axis.name or "") for axis in frame.axes)
+    return from_grid(Grid(_numbers(frame), rows, columns, heading=heading), kind)
 
 
 def _from_links(frame: Any, header: list[str], texts: list[int], kind: Kind | None) -> Source:

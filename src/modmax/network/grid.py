@@ -1,9 +1,6 @@
 """A table of numbers as a network. The kind follows from the names, not from the shape."""
 
-import difflib
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +10,9 @@ from modmax import _memory
 from modmax._types import Align, Array, Kind
 from modmax.errors import InputError, counted, listing
 from modmax.network.margins import margins
+from modmax.network.naming import check_names, names_nodes, two_sides
 from modmax.network.sources import Source
+from modmax.network.spelling import as_r_spells, refuse_near_match
 
 _VAGUE = re.compile(r"unknown|unidentified|undetermined|indet|others?\b|none", re.IGNORECASE)
 _SERIAL = re.compile(r"(?:V|X|Var|Column ?|column_)?(\d+)")
@@ -27,6 +26,7 @@ class Grid(NamedTuple):
     columns: Sequence[Hashable] | None = None
     blank: Array | None = None  # the cells, NaN in `values`, that were left empty
     notes: tuple[str, ...] = ()
+    heading: str = ""  # its title, and what its corner calls the rows and columns
 
 
 class LooksLikeSeries(InputError):
@@ -35,6 +35,10 @@ class LooksLikeSeries(InputError):
 
 def from_grid(grid: Grid, kind: Kind | None, align: Align | None = None) -> Source:
     """Leave margins out, settle blank cells, and join rows to columns by name."""
+    return _source(grid, kind, align)._replace(heading=grid.heading)
+
+
+def _source(grid: Grid, kind: Kind | None, align: Align | None) -> Source:
     if grid.values.size:
         grid = _without_margins(without_serial_names(grid))
     for side, names in (("row", grid.rows), ("column", grid.columns)):
@@ -82,27 +86,6 @@ def _refuse_other_readings(grid: Grid) -> None:
         )
 
 
-def two_sides(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> list[Hashable]:
-    """The names of a bipartite network. A column that shares a row's name is marked."""
-    taken = set(rows)
-    return [*rows, *(f"{name} (column)" if name in taken else name for name in columns)]
-
-
-def check_names(names: Sequence[Hashable] | None, side: str) -> None:
-    """Refuse a blank or repeated name, and say where it is."""
-    if names is not None and "" in names:
-        raise InputError(
-            f"{side.title()} {names.index('') + 1} of the numbers has no name. Add one."
-        )
-    if names is not None and len(set(names)) < len(names):
-        name = next(name for name, count in Counter(names).items() if count > 1)
-        places = [k + 1 for k, other in enumerate(names) if other == name]
-        raise InputError(
-            f"The name {name!r} is repeated, in {side}s {listing(places)} of the numbers. "
-            "Merge them, or give each a name of its own."
-        )
-
-
 def without_serial_names(grid: Grid) -> Grid:
     """Forget names that only count, as pandas (0, 1, …) and R (V1, V2, …) write them."""
     rows, columns = grid.rows, grid.columns
@@ -130,12 +113,6 @@ def _is_serial(names: Sequence[Hashable] | None) -> bool:
         return False
     prefix = first[0][:-1]
     return all(str(name) == f"{prefix}{k}" for k, name in enumerate(names, int(first[1])))
-
-
-def names_nodes(names: Sequence[Hashable] | None) -> bool:
-    """Whether these are names of nodes, and not numbers, clock times or t1, t2, …."""
-    stems = {str(name).lower().strip("0123456789.,:-+/_ ") for name in names or ()}
-    return not stems <= {"", "t", "e", "s", "tr", "time", "frame", "vol", "volume", "timepoint"}
 
 
 def looks_like_series(grid: Grid) -> bool:
@@ -220,7 +197,7 @@ def _joined_by_name(
 ) -> Source:
     notes = grid.notes
     own = set(rows)
-    spelt_by_r = {spelt: name for name in rows if (spelt := _as_r_spells(name)) not in own}
+    spelt_by_r = {spelt: name for name in rows if (spelt := as_r_spells(name)) not in own}
     restored = [spelt_by_r.get(str(name), name) for name in columns]
     if align is None and restored != list(columns) and len({*restored}) == len(columns):
         notes += ("Column names that R had respelt were matched to the rows' names.",)
@@ -232,7 +209,7 @@ def _joined_by_name(
             notes += ("The columns were put in the order of the rows.",)
         return Source(grid.values[:, order], kind, rows, notes)
     if align is None:
-        _refuse_near_match(grid.values, rows, columns, shared)
+        refuse_near_match(grid.values, rows, columns, shared)
     if kind is None and not shared:
         note = "Rows and columns have different names, so the network is bipartite."
         return Source(grid.values, "bipartite", [*rows, *columns], (*notes, note))
@@ -255,69 +232,3 @@ def _joined_by_name(
 def _places(wanted: Sequence[Hashable], among: Sequence[Hashable]) -> list[int]:
     place = {name: index for index, name in enumerate(among)}
     return [place[name] for name in wanted]
-
-
-def _as_r_spells(name: Hashable) -> str:
-    """What `read.csv` makes of a column's name."""
-    spelt = re.sub(r"[^\w.]", ".", str(name))
-    return spelt if re.match(r"[^\W\d_]|\.(?!\d)", str(name)) else f"X{spelt}"
-
-
-def _refuse_near_match(
-    values: Array, rows: Sequence[Hashable], columns: Sequence[Hashable], shared: set[Hashable]
-) -> None:
-    """Two spellings of one species would silently become two nodes."""
-    lone_rows = {_plain(name): name for name in rows if name not in shared}
-    lone_columns = {_plain(name): name for name in columns if name not in shared}
-    twins = [(name, lone_columns[key]) for key, name in lone_rows.items() if key in lone_columns]
-    if len(rows) == len(columns):
-        differing = [pair for pair in zip(rows, columns, strict=True) if pair[0] != pair[1]]
-        mostly_shared = len(shared) >= len(rows) / 4
-        alike = [pair for pair in differing if _alike(*pair, loosely=mostly_shared)]
-        symmetric = (
-            len(rows) > 3 and np.array_equal(values, values.T) and np.tril(values, -1).sum() % 1
-        )
-        if symmetric or len(differing) - len(alike) <= len(rows) / 4:
-            row, column = (alike or differing)[0]
-            raise InputError(
-                f"The table is square and its names nearly match, but {len(differing)} differ, "
-                f'such as row {row!r} and column {column!r}. Set align to "position" if rows and '
-                'columns are the same nodes in the same order, or to "name" to take the names as '
-                "they are spelt."
-            )
-        if len(lone_rows) <= len(rows) / 4:
-            pairs = (
-                (row, column) for row in lone_rows.values() for column in lone_columns.values()
-            )
-            twins += [pair for pair in pairs if _alike(*pair, loosely=True)]
-    if twins:
-        raise _spelt_twice(*twins[0])
-
-
-def refuse_two_spellings(names: Sequence[Hashable]) -> None:
-    """Refuse names that differ only in case, spacing or a closing full stop."""
-    first: dict[str, Hashable] = {}
-    for name in names:
-        key = " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split()).rstrip(".")
-        if len(key) > 3 and first.setdefault(key, name) != name:
-            raise _spelt_twice(first[key], name)
-
-
-def _spelt_twice(first: Hashable, second: Hashable) -> InputError:
-    return InputError(
-        f"{first!r} and {second!r} may be one node spelt in two ways. Correct the spelling, or "
-        'set align to "name" to keep them apart.'
-    )
-
-
-def _plain(name: Hashable) -> str:
-    """Without case and punctuation. A and a stay apart, as in a textbook's bipartite web."""
-    text = unicodedata.normalize("NFKC", str(name))
-    return re.sub(r"[\W_]+", "", text).casefold() if len(text) > 1 else text
-
-
-def _alike(row: Hashable, column: Hashable, loosely: bool) -> bool:
-    shorter, longer = sorted((_plain(row), _plain(column)), key=len)
-    if shorter == longer or (len(shorter) >= 3 and longer.startswith(shorter)):
-        return True
-    return loosely and difflib.SequenceMatcher(None, shorter, longer).ratio() >= 0.8

@@ -13,7 +13,7 @@ from scipy import sparse
 from modmax._types import Array, Kind
 from modmax.errors import InputError, check_choice, check_count, counted, listing
 from modmax.network import space
-from modmax.network.cleaning import as_matrix, clean
+from modmax.network.cleaning import Cleaned, as_matrix, clean
 from modmax.network.diagonal import Correlation
 from modmax.network.links import Links, links_of, to_dense
 from modmax.network.sources import Source, from_igraph, from_networkx, is_instance
@@ -79,12 +79,8 @@ class Network:
         if n_samples is not None:
             check_count("n_samples", n_samples, least=3)
         source = _source(weights, kind)
-        matrix = as_matrix(source.matrix)
-        kind = _fitting_kind(source.kind, matrix.shape)
-        n_nodes = sum(matrix.shape) if kind == "bipartite" else matrix.shape[0]
-        names = _checked_names(source.names if names is None else names, n_nodes)
-        cleaned = clean(matrix, kind, names, correlation)
-        inherited = isinstance(weights, Network) and weights.n_nodes == n_nodes
+        cleaned, names = _cleaned(source, names, correlation)
+        inherited = isinstance(weights, Network) and weights.n_nodes == len(names)
         vars(self).update(
             weights=cleaned.weights,
             kind=cleaned.kind,
@@ -240,6 +236,19 @@ def _source(data: Any, kind: Kind | None) -> Source:
     if is_instance(data, "igraph", "Graph"):
         return from_igraph(data, kind)
     return Source(data, kind)
+
+
+def _cleaned(
+    source: Source, names: Sequence[Hashable] | None, correlation: Correlation | None
+) -> tuple[Cleaned, Sequence[Hashable]]:
+    if source.settled and source.kind and source.names and names is None and not correlation:
+        missing = np.zeros(len(source.names), bool)
+        return Cleaned(source.matrix, source.kind, missing), tuple(source.names)
+    matrix = as_matrix(source.matrix)
+    kind = _fitting_kind(source.kind, matrix.shape)
+    n_nodes = sum(matrix.shape) if kind == "bipartite" else matrix.shape[0]
+    names = _checked_names(source.names if names is None else names, n_nodes)
+    return clean(matrix, kind, names, correlation, source.heading), names
 
 
 def _fitting_kind(kind: Kind | None, shape: tuple[int, int]) -> Kind | None:

@@ -18,6 +18,8 @@ class Source(NamedTuple):
     kind: Kind | None = None
     names: Sequence[Hashable] | None = None
     notes: tuple[str, ...] = ()
+    heading: str = ""
+    settled: bool = False  # a square matrix of its own, that `clean` would leave as it is
 
 
 def is_instance(data: object, library: str, name: str) -> bool:

@@ -13,7 +13,7 @@ from scipy import sparse
 from modmax import _memory
 from modmax.errors import InputError, listing
 from modmax.network.grid import Grid
-from modmax.readers.files import check_archive, parsing, read_bytes
+from modmax.readers.files import check_archive, content_of, parsing
 
 _COORDS = re.compile(r"coor(ds?|dinates)?|xyz|centroids?", re.IGNORECASE)
 
@@ -184,7 +184,7 @@ def _squeezed(array: Any) -> Any:
 def read_matrix_market(file: Path) -> dict[str, Any]:
     from scipy.io import mminfo, mmread
 
-    data = read_bytes(file)
+    data = content_of(file)[:]
     with parsing("Matrix Market"):
         n_rows, n_columns, n_entries = mminfo(io.BytesIO(data))[:3]
         _require_sparse((n_rows, n_columns), n_entries)

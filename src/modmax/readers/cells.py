@@ -48,7 +48,7 @@ def kind_of(cell: str) -> int:
 
 def as_names(cells: Sequence[str]) -> list[Any]:
     """Whole numbers if all of them are, else text."""
-    if all(_WHOLE.fullmatch(cell) for cell in cells):
+    if all(map(_WHOLE.fullmatch, cells)):
         return [int(cell) for cell in cells]
     # Saved tables put an apostrophe before names that a spreadsheet would run as formulas.
     return [re.sub(r"^'(?='*[-=+@\t\r])", "", cell) if cell[:1] == "'" else cell for cell in cells]
@@ -75,6 +75,7 @@ class Cells:
     notes: tuple[str, ...] = ()
     short_line: int | None = None  # the first line that ended early
     scanned: Array | None = None
+    plain_from: int | None = None  # from this row on, every code is 0
 
     @classmethod
     def of(cls, rows: Sequence[Row], **details: Any) -> "Cells":
@@ -85,6 +86,11 @@ class Cells:
     @property
     def shape(self) -> tuple[int, int]:
         return self.codes.shape[0], self.codes.shape[1]
+
+    @property
+    def worded(self) -> Array:
+        """The codes of the first rows: all those that may hold a word."""
+        return self.codes[: self.plain_from]
 
     @cached_property
     def word_kinds(self) -> Array:
@@ -104,9 +110,24 @@ class Cells:
             numbers[code] = _TRUTH[word] if word in _TRUTH else float(word)
         if self.scanned is None:
             return np.asarray(numbers[self.codes])
-        worded = self.codes != 0
-        self.scanned[worded] = numbers[self.codes[worded]]
+        worded = self.worded != 0
+        self.scanned[: len(worded)][worded] = numbers[self.worded[worded]]
         return self.scanned
+
+    @cached_property
+    def name_columns(self) -> list[int]:
+        """The columns that hold names. A mark such as x among blanks or zeros is no name."""
+        top = min(len(self.kinds) // 2, 5)
+        is_word = self.kinds[top:] == WORD
+        enough = np.maximum(1, (self.kinds[top:] == NUMBER).sum(axis=0))
+        found = []
+        for column in np.flatnonzero(is_word.sum(axis=0) >= enough).tolist():
+            texts = self.texts(slice(top, HEAD), column)
+            words = set(itertools.compress(texts, is_word[:, column].tolist()))
+            mark = len(words) == 1 and len(min(words)) == 1 and {"", "0"} & set(texts)
+            if column == 0 or (not mark and any(map(str.isalpha, "".join(words)))):
+                found.append(column)
+        return found
 
     def between(self, top: int, end: int) -> "Cells":
         """Some of the rows."""
@@ -136,7 +157,8 @@ class Cells:
         A word among them is refused by its place, unless that is `excused`.
         """
         codes = self.codes[top:, columns]
-        used = np.flatnonzero(np.bincount(codes[codes != 0]))
+        worded = self.worded[top:, columns]
+        used = np.flatnonzero(np.bincount(worded[worded != 0]))
         refused = np.zeros(len(self.words), bool)
         refused[used] = self.word_kinds[used] == WORD
         reason = "which is not a number. Replace it with one (0 means no link)"

@@ -3,6 +3,7 @@
 import contextlib
 import glob
 import gzip
+import mmap
 import os
 import re
 import zipfile
@@ -15,6 +16,7 @@ from modmax import _memory
 from modmax.errors import InputError, listing
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Content: TypeAlias = bytes | mmap.mmap  # a slice of either is bytes
 
 _NEVER_A_NETWORK = re.compile(
     r"""^[.~] | [~\#]$ | ^(thumbs\.db|desktop\.ini)$
@@ -24,6 +26,7 @@ _NEVER_A_NETWORK = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PIECE = 2**26
+_MAPPED = 2**24  # bytes from which a copy takes noticeable time
 
 
 def is_path(value: object) -> bool:
@@ -87,11 +90,14 @@ def check_file(file: Path) -> None:
         raise InputError(f"{getattr(error, 'strerror', error)}. Check the path.") from None
 
 
-def read_bytes(file: Path) -> bytes:
-    """The content of a file, unpacked if it is gzipped."""
-    _memory.require(2.0 * file.stat().st_size, "This file")
-    data = file.read_bytes()
-    if not data.startswith(b"\x1f\x8b"):
+def content_of(file: Path) -> Content:
+    """The bytes of a file, unpacked if it is gzipped."""
+    size = file.stat().st_size
+    _memory.require(2.0 * size, "This file")
+    data: Content
+    with file.open("rb") as raw:
+        data = raw.read() if size < _MAPPED else mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ)
+    if data[:2] != b"\x1f\x8b":
         return data
     # The declared size wraps at 4 GB and may be false, so the pieces are counted too.
     _memory.require(8.0 * int.from_bytes(data[-4:], "little"), "This file, once unpacked,")

@@ -11,7 +11,7 @@ from modmax.network.sources import Source
 from modmax.readers import arrays, graphs
 from modmax.readers.arrays import Variable, Wanted
 from modmax.readers.cells import Cells
-from modmax.readers.files import PathLike, check_file, read_bytes, split_variable, suffix_of
+from modmax.readers.files import PathLike, check_file, content_of, split_variable, suffix_of
 from modmax.readers.large import cells_of
 from modmax.readers.sheets import sheet_cells
 
@@ -54,16 +54,16 @@ def load(
         return arrays.read_cifti(file)
     if suffix in _SHEETS and not _is_text_in_disguise(file):
         return sheet_cells(file, variable)
-    data = read_bytes(file)
+    data = content_of(file)
     if suffix in (".graph", ".metis"):
-        return graphs.read_metis(data, kind)
+        return graphs.read_metis(data[:], kind)
     if suffix == ".graphml" or b"<graphml" in data[:1000]:
-        return graphs.read_graphml(data, kind, weight)
+        return graphs.read_graphml(data[:], kind, weight)
     if suffix == ".gml":
-        return graphs.read_gml(data, kind, weight)
+        return graphs.read_gml(data[:], kind, weight)
     if suffix == ".paj" or re.search(rb"(?im)^\W*\*\0?v\0?e\0?r\0?t\0?i\0?c", data[:20_000]):
-        return graphs.read_pajek(data, kind, variable)
-    if data.startswith(b"%%MatrixMarket"):
+        return graphs.read_pajek(data[:], kind, variable)
+    if data[:14] == b"%%MatrixMarket":
         return arrays.chosen(arrays.read_matrix_market(file), None, wanted)
     if re.match(rb"[^\n{]+ \{.*\}\r?\n", data[:1000]):  # as networkx lists edges by default
         data = re.sub(rb" \{(?:'weight': ([^,}]+))?\}", rb" \1", data)

@@ -6,13 +6,19 @@ import numpy as np
 
 from modmax._types import Align, Array, Kind
 from modmax.errors import InputError
-from modmax.network.columns import Choice, choose_columns, fitting_ends, known_ends
-from modmax.network.edges import Edges, describe_columns, from_edges, numbered
-from modmax.network.grid import refuse_two_spellings
+from modmax.network.columns import (
+    Choice,
+    choose_columns,
+    describe_columns,
+    fitting_ends,
+    known_ends,
+)
+from modmax.network.edges import Edges, from_edges, numbered, numbered_by_id
 from modmax.network.margins import is_margin
+from modmax.network.naming import check_names
 from modmax.network.sources import Source
+from modmax.network.spelling import refuse_two_spellings
 from modmax.readers.cells import BLANK, HEAD, NUMBER, WORD, Cells, as_names
-from modmax.readers.matrices import name_columns
 
 _COLUMN_TITLE = re.compile(
     r"(.*[\W_])?(species|taxon|node|name|id|gene|protein|region|plant|host|actor|partner)s?"
@@ -27,7 +33,7 @@ def is_edge_list(cells: Cells, kind: Kind | None) -> bool:
     n_rows, width = cells.shape
     if width < 2 or (n_rows == 1 and width > 3):
         return False
-    header, names = cells.row(0), name_columns(cells)
+    header, names = cells.row(0), cells.name_columns
     labels = cells.texts(slice(1, HEAD), names[0] if names else 0)
     if names and len(set(header[1:]) & set(labels)) > max(2, width / 2):
         return False
@@ -79,7 +85,7 @@ def _are_links(values: Array, kind: Kind | None) -> bool:
 
 
 def links_in(cells: Cells, kind: Kind | None, align: Align | None, choice: Choice) -> Source:
-    texts = name_columns(cells)
+    texts = cells.name_columns
     top = int(_has_column_titles(cells, texts, choice))
     header = cells.row(0) if top else [""] * cells.shape[1]
     body = cells.kinds[top:]
@@ -91,7 +97,7 @@ def links_in(cells: Cells, kind: Kind | None, align: Align | None, choice: Choic
     notes = [*cells.notes, describe_columns(header, columns)]
     ends = [columns.source, columns.target]
     if top:  # as when files are joined end to end
-        suspects = np.flatnonzero(cells.codes[1:, ends[0]] == cells.codes[0, ends[0]]) + 1
+        suspects = np.flatnonzero(cells.worded[1:, ends[0]] == cells.codes[0, ends[0]]) + 1
         for row in suspects[cells.codes[suspects, ends[1]] == cells.codes[0, ends[1]]][:1]:
             raise InputError(f"Line {cells.line(row)} repeats the header. Remove it.")
     end = cells.shape[0]
@@ -140,19 +146,20 @@ def _has_column_titles(cells: Cells, texts: list[int], choice: Choice) -> bool:
 def _edges(cells: Cells, rows: slice, ends: list[int], weights: Array | None) -> Edges:
     codes = [cells.codes[rows, column] for column in ends]
     used = np.zeros(len(cells.words), bool)
-    for column in codes:
-        used[column[column != 0]] = True
+    for column in ends:
+        used[cells.worded[rows, column]] = True
+    scanned, used[0] = used[0] or len(cells.worded) < rows.stop, False
     for code in np.flatnonzero(used & (cells.word_kinds == BLANK)).tolist():
         line = cells.line(rows.start + int(np.argmax((codes[0] == code) | (codes[1] == code))))
         raise InputError(f"Line {line} lacks an end of its link. Fill it in or remove it.")
     words = [cells.words[code] for code in np.flatnonzero(used).tolist()]
-    if all(map(_WHOLE_ID.fullmatch, words)):
-        values = [cells.values[rows, column] for column in ends]
-        with np.errstate(invalid="ignore"):
-            ids = [column.astype(np.int64) for column in values]
-        if all(map(np.array_equal, ids, values)):
-            return numbered(ids[0], ids[1], weights)
-    if not (codes[0].all() and codes[1].all()):  # scanned numbers among the names
+    if len(codes[0]) and all(map(_WHOLE_ID.fullmatch, words)):
+        sources, targets = (cells.values[rows, column] for column in ends)
+        if edges := numbered_by_id(sources, targets, weights):
+            return edges
+    if scanned:  # numbers among the names
         sources, targets = (np.array(cells.texts(rows, column), object) for column in ends)
         return numbered(sources, targets, weights)
-    return numbered(codes[0], codes[1], weights)._replace(names=as_names(words))
+    names = as_names(words)
+    check_names(names, "node")
+    return numbered(codes[0], codes[1], weights)._replace(names=names)

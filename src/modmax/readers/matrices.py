@@ -20,29 +20,9 @@ _ROW_LABELS = re.compile(
 _CITATION = re.compile(r"\b(18|19|20)\d\d\b")
 
 
-def name_columns(cells: Cells) -> list[int]:
-    """The columns that hold names. A mark such as x among blanks or zeros is no name."""
-    top = min(len(cells.kinds) // 2, 5)
-    kinds = cells.kinds[top:]
-    found = []
-    for column in np.flatnonzero((kinds == WORD).any(axis=0)).tolist():
-        texts = cells.texts(slice(top, HEAD), column)
-        words = {
-            text
-            for text, kind in zip(texts, kinds[:, column].tolist(), strict=True)
-            if kind == WORD
-        }
-        if column and len(words) == 1 and len(min(words)) == 1 and {"", "0"} & set(texts):
-            continue
-        if np.sum(kinds[:, column] == WORD) >= np.sum(kinds[:, column] == NUMBER):
-            lettered = any(character.isalpha() for word in words for character in word)
-            found += [column] if lettered or column == 0 else []
-    return found
-
-
 def matrix_in(cells: Cells) -> Grid:
     """The numbers of a table, with the names above and beside them."""
-    names = name_columns(cells)
+    names = cells.name_columns
     left = next(k for k in range(cells.shape[1] + 1) if k not in names)
     if left == cells.shape[1]:
         left = min(left - 1, 1)  # so that the first word among the weights is named
@@ -79,7 +59,8 @@ def matrix_in(cells: Cells) -> Grid:
         notes += (f"The numbers on line {cells.line(0)} were read as a header.",)
     if rows and columns and isinstance(rows[0], int) != isinstance(columns[0], int):
         rows, columns = [str(name) for name in rows], [str(name) for name in columns]
-    return Grid(values, rows, columns, blank, notes)
+    corner = cells.row(0)[:left] if top else []
+    return Grid(values, rows, columns, blank, notes, " ".join([cells.title, *corner]))
 
 
 def _has_same_names(cells: Cells) -> bool:

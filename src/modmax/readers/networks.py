@@ -124,7 +124,7 @@ def read_matrix(path: PathLike) -> Any:
             return content.array.copy()
         if not isinstance(content, Grid):
             raise InputError("Expected a matrix of nodes × nodes, and this is none.")
-        values, rows, columns, blank, _ = without_serial_names(content)
+        values, rows, columns, blank, *_ = without_serial_names(content)
     values = values if blank is None else np.where(blank, 0, values)
     if values.shape[0] == values.shape[1]:
         rows, columns = rows or columns, columns or rows

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from modmax.errors import InputError
-from modmax.network.grid import Grid, check_names, names_nodes, without_serial_names
+from modmax.network.grid import Grid, without_serial_names
+from modmax.network.naming import check_names, names_nodes
 from modmax.readers import arrays
 from modmax.readers.arrays import Variable
 from modmax.readers.cells import Cells

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from modmax.errors import InputError, listing
-from modmax.network.grid import check_names
+from modmax.network.naming import check_names
 from modmax.readers import arrays
 from modmax.readers.arrays import Variable, Wanted
 from modmax.readers.cells import BLANK, MISSING, NUMBER, WORD, Cells, as_names, kind_of
 from modmax.readers.files import PathLike, naming, split_variable
 from modmax.readers.formats import load
-from modmax.readers.matrices import counts_up, name_columns
+from modmax.readers.matrices import counts_up
 
 
 def _titles(*patterns: str) -> list[re.Pattern[str]]:
@@ -78,7 +78,7 @@ def read_names(path: PathLike) -> list[Any]:
         if cells.shape[0] == 1:
             row = cells.row(0)
             return as_names(row if len(row) > 1 else row[0].split())
-        header, texts = cells.row(0), name_columns(cells)
+        header, texts = cells.row(0), cells.name_columns
         column = _titled(header, _NODE, among=texts or [0])
         top = int(column is not None or _heads_numbers(cells) or header == ["x"] or header[0] == "")
         names = cells.texts(slice(top, None), (texts or [0])[0] if column is None else column)
@@ -98,7 +98,7 @@ def read_coords(path: PathLike) -> Any:
             return pd.DataFrame(cells.T if len(cells) <= 3 < len(cells.T) else cells)
         if cells.shape[0] <= 3 < cells.shape[1] and (cells.kinds == NUMBER).all():
             return pd.DataFrame(cells.values.T)
-        top, texts = int(_heads_numbers(cells)), name_columns(cells)
+        top, texts = int(_heads_numbers(cells)), cells.name_columns
         header = cells.row(0) if top else [""] * cells.shape[1]
         axes = _axes(cells, header, top, texts)
         values = np.hstack([cells.numbers(top, slice(k, k + 1))[0] for k in axes])
