@@ -1,6 +1,6 @@
 """How often the tests of correlation matrices and of dynamics call simulated series significant.
 
-Usage: calibrate_correlation.py one-factor|dynamics TESTS NODES FRAMES
+Usage: calibrate_correlation.py one-factor|dynamics TESTS NODES FRAMES [DRAWS]
 """
 
 import sys
@@ -80,11 +80,11 @@ def simulate(rng, n, frames, noise, loadings, regressed, modules, strength):
     return series
 
 
-def called_modular(net, seed):
-    return mm.significance(net, effort="quick", n_resamples=DRAWS, rng=seed, jobs=1).significant
+def called_modular(net, draws, seed):
+    return mm.significance(net, effort="quick", n_resamples=draws, rng=seed, jobs=1).significant
 
 
-def one_factor(tests, n, frames):
+def one_factor(tests, n, frames, draws=DRAWS):
     print("| Noise | Loadings | Mean regressed out | Modules | With series | With `n_samples` |")
     print("|---|---|---|---|--:|--:|")
     for number, case in enumerate(CASES):
@@ -92,13 +92,13 @@ def one_factor(tests, n, frames):
         for seed in range(tests):
             net = mm.correlate(simulate(np.random.default_rng([number, seed]), n, frames, *case))
             bare = mm.Network(net.weights, correlation="pearson", n_samples=frames)
-            hits += [called_modular(net, seed), called_modular(bare, seed)]
+            hits += [called_modular(net, draws, seed), called_modular(bare, draws, seed)]
         noise, loadings, regressed, modules, strength = case
         planted = f"{modules}, r = {strength}" if strength else "none"
         print_row([noise, loadings, "yes" if regressed else "no", planted], hits / tests)
 
 
-def dynamics(tests, n, frames):
+def dynamics(tests, n, frames, draws=DRAWS):
     print("| Noise | Windows | Modules | Mean flexibility | Any node, corrected |")
     print("|---|---|---|--:|--:|")
     cases = [(noise, 1, False) for noise in NOISES] + [("AR 0.5", 3, False), ("white", 1, True)]
@@ -110,7 +110,7 @@ def dynamics(tests, n, frames):
             if changing:
                 series[frames // 2 :] = rng.permutation(series[frames // 2 :], axis=1)
             stack = mm.windows(series, length=length, step=length // overlap)
-            options = {"effort": "quick", "n_resamples": DRAWS, "rng": seed, "jobs": 1}
+            options = {"effort": "quick", "n_resamples": draws, "rng": seed, "jobs": 1}
             test = mm.dynamics(stack, coupling=mm.coupling.ordinal(0.5), **options)
             hits += [test.significant, test.nodes["pvalue_corrected"].min() <= 0.05]
         windows = f"{length}, step {length // overlap}"

@@ -226,3 +226,21 @@ def test_unsuitable_networks_are_refused_with_the_remedy():
             next(mm.draw(network, null))
     with pytest.raises(mm.InputError, match="near must be"):
         mm.nulls.Correlogram(near=0.1, far=0.5)
+
+
+@pytest.mark.parametrize(
+    "cut", [lambda r: r.clip(0), np.abs, lambda r: r * (np.abs(r) > 0.08)], ids=str
+)
+def test_cut_correlations_are_not_set_against_whole_ones(cut):
+    whole = np.corrcoef(np.random.default_rng(0).normal(size=(40, 200)))
+    with pytest.raises(mm.InputError, match="thresholded"):
+        mm.significance(mm.Network(cut(whole), correlation="pearson", n_samples=200), jobs=1)
+
+
+@pytest.mark.parametrize("shared", [0, 0.3, 0.5, 1])
+def test_rounded_or_all_positive_correlations_are_whole(shared):
+    rng = np.random.default_rng(0)
+    whole = np.corrcoef(rng.normal(size=(60, 1200)) + shared * rng.normal(size=1200))
+    assert next(
+        iter(mm.draw(mm.Network(whole.round(2), n_samples=1200), "one-factor", n=1))
+    ).n_links

@@ -16,6 +16,9 @@ from modmax.nulls.base import Null, Sampler
 # Makes a column of length 1 for each node. Their inner products are one random correlation matrix.
 Columns: TypeAlias = Callable[[np.random.Generator], Array]
 
+# So many correlations near 0, with none below it, do not come from sampling.
+_MANY_NEAR_ZERO = 50
+
 
 @dataclass(frozen=True)
 class CorrelationNull(Null):
@@ -41,6 +44,7 @@ class CorrelationNull(Null):
 
 
 def sampler_of(net: Network, columns: Columns) -> Sampler:
+    _check_whole(net)
     n, fisher = net.n_nodes, net.correlation == "fisher"
 
     def sample(seeds: Array) -> DenseLinks:
@@ -50,6 +54,23 @@ def sampler_of(net: Network, columns: Columns) -> Sampler:
         return DenseLinks(drawn, symmetric=True)
 
     return sample
+
+
+def _check_whole(net: Network) -> None:
+    """Cutting weak or negative correlations raises Q, and the draws are not cut."""
+    if net.series is not None:
+        return
+    values = pairs(to_dense(net.weights))
+    sizes = np.abs(values[values != 0])
+    # Rounding also gives zeros, but about as many of the next value.
+    cut = len(values) - len(sizes) > 10 + 3 * np.count_nonzero(sizes == sizes.min(initial=np.inf))
+    near_zero = np.count_nonzero(values < 0.25 / np.sqrt(net.n_samples or 10_000))
+    if cut or (values.min() >= 0 and near_zero >= _MANY_NEAR_ZERO):
+        raise InputError(
+            "These correlations were thresholded, or their negative values were removed or made "
+            "positive. Random correlation matrices are whole, so beside them even noise would "
+            "look modular. Test the matrix as it was before, or start from the series."
+        )
 
 
 def pearson(net: Network) -> Array:
