@@ -138,3 +138,30 @@ def test_loud_frames_stay_loud_in_a_stationary_surrogate():
     series[::20] *= 5
     drawn = Stationary.like(series).draw(np.random.default_rng(0))
     assert set(np.argsort(drawn.std(axis=1))[-10:]) == set(range(0, 200, 20))
+
+
+def test_more_nodes_than_frames_states_the_orientation():
+    series = np.random.default_rng(0).normal(size=(50, 8))
+    assert mm.correlate(series).notes == ()
+    assert "8 frames (rows) of 50 nodes" in mm.correlate(series.T).notes[0]
+
+
+def test_a_complex_series_is_refused():
+    with pytest.raises(mm.InputError, match="complex"):
+        mm.correlate(np.ones((5, 3)) * 1j)
+
+
+@pytest.mark.parametrize("frames", [3, 7, 5000])
+def test_a_constant_that_does_not_average_exactly_is_still_constant(frames):
+    series = np.random.default_rng(0).normal(size=(frames, 6))
+    series[:, 1], series[:, 4] = 0.1, 12345.678
+    assert np.flatnonzero(mm.correlate(series).missing).tolist() == [1, 4]
+
+
+def test_a_layer_is_found_by_its_name():
+    stack = mm.Stack({"rest": 1 - np.eye(3), "task": 2 - 2 * np.eye(3)})
+    assert stack["task"] is stack[1]
+    with pytest.raises(mm.InputError, match="rest"):
+        stack["sleep"]
+    with pytest.raises(mm.InputError, match="row per layer"):
+        mm.Stack(stack, attributes={"group": 1})

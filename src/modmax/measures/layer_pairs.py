@@ -25,7 +25,7 @@ def chosen_pairs(
     chosen = _candidates(matrix, pairs)
     for columns, test in ((within, np.equal), (between, np.not_equal)):
         for name in [columns] if isinstance(columns, str) else columns:
-            codes = attribute(stack, name).factorize()[0]
+            codes = stack.attribute(name).factorize()[0]
             chosen &= test(codes[:, None], codes)
     layers = chosen_layers(stack, where)
     chosen = np.triu((chosen | chosen.T) & layers & layers[:, None], 1)
@@ -39,24 +39,13 @@ def chosen_layers(stack: Stack, where: Mapping[str, Any] | None) -> Array:
     """True for the layers whose attributes have these values, or one of a list of values."""
     chosen = np.ones(len(stack), bool)
     for name, wanted in (where or {}).items():
-        column = attribute(stack, name)
+        column = stack.attribute(name)
         chosen &= column.isin(wanted if isinstance(wanted, list | set) else [wanted]).to_numpy()
         if not chosen.any():
             raise InputError(
                 f"No layer has {where}. The values of {name!r} are {listing(column.unique())}."
             )
     return chosen
-
-
-def attribute(stack: Stack, name: str) -> Any:
-    """One column of the layers' attributes."""
-    if stack.given_attributes is None:
-        raise InputError(f"The layers have no {name!r}: the stack was made without attributes.")
-    check_choice("attribute", name, [str(column) for column in stack.given_attributes])
-    column = stack.attributes[name]
-    if column.isna().any():
-        raise InputError(f"The attribute {name!r} is missing for layer {column.isna().idxmax()}.")
-    return column
 
 
 def stack_of(matrix: Any) -> Stack:

@@ -9,7 +9,7 @@ from modmax import _memory
 from modmax._types import Array
 from modmax.errors import InputError, check_choice, listing
 from modmax.measures import _changes
-from modmax.measures.layer_pairs import Columns, attribute, chosen_layers, chosen_pairs, stack_of
+from modmax.measures.layer_pairs import Columns, chosen_layers, chosen_pairs, stack_of
 from modmax.network import Stack
 from modmax.network.space import in_order
 
@@ -73,7 +73,7 @@ def flexibility(
 
     if by is None:
         return table(chosen)
-    codes, values = attribute(stack, by).factorize()
+    codes, values = stack.attribute(by).factorize()
     inside = (chosen & (codes == code) & (codes[:, None] == code) for code in range(len(values)))
     blocks = {value: table(own) for value, own in zip(values, inside, strict=True) if own.any()}
     if not blocks:

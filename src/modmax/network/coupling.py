@@ -15,7 +15,7 @@ import numpy as np
 
 from modmax import _memory
 from modmax._types import Array
-from modmax.errors import InputError, check_choice
+from modmax.errors import InputError
 from modmax.network.links import to_dense
 from modmax.network.stack import Stack
 
@@ -61,8 +61,9 @@ class Coupling:
     def _levels(self, layers: Stack | int, count: int) -> Array:
         """Factors × layers: where each layer stands along each factor."""
         if self.by is not None:
-            table = layers.attributes if isinstance(layers, Stack) else {}
-            return np.array([_levels(table, name) for name in self.by])
+            if not isinstance(layers, Stack):
+                raise InputError("A product over attributes needs the stack that has them.")
+            return np.array([_ranks(layers.attribute(name)) for name in self.by])
         if self.sizes is None or math.prod(self.sizes) != count:
             raise InputError(
                 f"The coupling's sizes {self.sizes} do not multiply to {count} layers."
@@ -131,14 +132,6 @@ def as_coupling(value: Any) -> Coupling:
     return value if isinstance(value, Coupling) else matrix(value)
 
 
-def _levels(table: Any, name: str) -> Array:
-    if not list(table):
-        raise InputError(
-            f"The coupling needs the layers' {name!r}, but the stack has no attributes."
-        )
-    check_choice("attribute", name, [str(column) for column in table])
-    column = table[name]
-    if column.isna().any():
-        raise InputError(f"The attribute {name!r} is missing for layer {column.isna().idxmax()}.")
-    ranked = column.dtype.kind in "iufMm" or column.dtype == "category"
-    return np.asarray(column.factorize(sort=ranked)[0])
+def _ranks(column: Any) -> Array:
+    ordered = column.dtype.kind in "iufMm" or column.dtype == "category"
+    return np.asarray(column.factorize(sort=ordered)[0])

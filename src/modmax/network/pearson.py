@@ -5,23 +5,33 @@ import numpy as np
 from modmax._types import Array
 
 BELOW_ONE = 1 - 1e-12  # a correlation above this is 1, but for rounding
+_FLAT = 1e-12  # a series whose s.d. is below this share of its mean varies only by rounding
 
 
-def unit_columns(samples: Array, taper: Array | None = None) -> Array:
+def unit_columns(samples: Array) -> Array:
     """Columns of … × time × nodes, centred and of length 1. A constant one becomes 0."""
-    weights = np.full(samples.shape[-2], 1 / samples.shape[-2]) if taper is None else taper
-    # Less its heaviest frame, a constant column is exactly 0 and a large offset costs no digits.
-    units: Array = np.subtract(samples, samples[..., [weights.argmax()], :], order="C")
-    units -= (weights @ units)[..., None, :]
-    if taper is not None:
-        units *= np.sqrt(taper)[:, None]
-    return normalize(units)
+    return normalize(*_centred(samples, None))
 
 
-def normalize(columns: Array) -> Array:
-    """Scale the columns of … × time × nodes to length 1, in place. A zero column stays so."""
-    lengths = np.sqrt(np.einsum("...ti,...ti->...i", columns, columns))
-    columns *= 1 / np.where(lengths > 0, lengths, np.inf)[..., None, :]
+def correlate_into(out: Array, samples: Array, taper: Array | None, fisher: bool) -> Array:
+    """Correlate the columns of … × time × nodes. Returns which of them are constant."""
+    centred, floors = _centred(samples, taper)
+    # Whichever is smaller gets scaled: the series, or their products.
+    if centred.shape[-2] <= centred.shape[-1]:
+        scales = _scales(_squares(centred), floors)
+        centred *= scales[..., None, :]
+        np.matmul(centred.mT, centred, out=out)
+    else:
+        np.matmul(centred.mT, centred, out=out)
+        scales = _scales(out.diagonal(0, -2, -1), floors)
+        out *= scales[..., None] * scales[..., None, :]
+    as_weights(out, fisher)
+    return np.asarray(scales == 0)
+
+
+def normalize(columns: Array, floors: Array | float = 0.0) -> Array:
+    """Scale the columns of … × time × nodes to length 1, in place; to 0 if not above `floors`."""
+    columns *= _scales(_squares(columns), floors)[..., None, :]
     return columns
 
 
@@ -36,3 +46,22 @@ def as_weights(correlations: Array, fisher: bool) -> Array:
     bound = BELOW_ONE if fisher else 1.0
     np.clip(correlations, -bound, bound, out=correlations)
     return np.arctanh(correlations, out=correlations) if fisher else correlations
+
+
+def _centred(samples: Array, taper: Array | None) -> tuple[Array, Array]:
+    """Weighted columns with mean 0, and the length up to which each counts as constant."""
+    frames = samples.shape[-2]
+    means = (np.full(frames, 1 / frames) if taper is None else taper) @ samples
+    centred: Array = np.subtract(samples, means[..., None, :], order="C")
+    if taper is not None:
+        centred *= np.sqrt(frames * taper)[:, None]
+    return centred, _FLAT * np.sqrt(frames) * np.abs(means)
+
+
+def _squares(columns: Array) -> Array:
+    return np.asarray(np.einsum("...ti,...ti->...i", columns, columns))
+
+
+def _scales(squares: Array, floors: Array | float) -> Array:
+    lengths = np.sqrt(squares)
+    return np.asarray(1 / np.where(lengths > floors, lengths, np.inf))

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import sparse
 
 from modmax import _memory
 from modmax._types import Array
 from modmax.errors import InputError, check_choice, check_count, counted, listing
-from modmax.network.pearson import BELOW_ONE, cosines, unit_columns
+from modmax.network.pearson import BELOW_ONE, correlate_into
+from modmax.network.series_checks import checked_series
 from modmax.network.single import Network
-from modmax.network.sources import is_instance
 from modmax.network.stack import Stack
 
 TAPERS: dict[str, Callable[[int], Array]] = {
@@ -53,9 +52,7 @@ class Windows:
         weights, constant = np.empty((count, n, n)), np.empty((count, n), bool)
         size = max(1, _BATCH // (n * max(n, length)))
         for batch in (slice(start, start + size) for start in range(0, count, size)):
-            units = unit_columns(cuts[batch], self.taper)
-            constant[batch] = ~units.any(axis=1)
-            cosines(units, self.fisher, out=weights[batch])
+            constant[batch] = correlate_into(weights[batch], cuts[batch], self.taper, self.fisher)
         return weights, constant
 
 
@@ -84,9 +81,9 @@ def correlate(
     >>> correlate(np.random.default_rng(0).normal(size=(100, 4)))
     Network(undirected, Pearson correlations, 4 nodes, 6 links)
     """
-    values, blank = _checked(series, fisher, names, coords, distances)
-    stack = _cut(Windows(values, len(values), 1, None, fisher), blank)
-    return stack.layers[0].replace(notes=stack.notes)
+    values, blank = checked_series(series, fisher, names, coords, distances)
+    _, (net,), notes = _cut(Windows(values, len(values), 1, None, fisher), blank)
+    return net.replace(notes=notes)
 
 
 def windows(
@@ -125,7 +122,7 @@ def windows(
     step = length if step is None else step
     check_count("length", length, least=3)
     check_count("step", step)
-    values, blank = _checked(series, fisher, names, coords, distances)
+    values, blank = checked_series(series, fisher, names, coords, distances)
     if length > len(values):
         raise InputError(
             f"A window of {length} frames is longer than the series, which has {len(values)} "
@@ -133,7 +130,11 @@ def windows(
         )
     if left := (len(values) - length) % step:
         blank = blank.noting(f"Left out after the last full window: {counted(left, 'frame')}.")
-    return _cut(Windows(values, int(length), int(step), _taper(taper, length), fisher), blank)
+    origin = Windows(values, int(length), int(step), _taper(taper, length), fisher)
+    weights, layers, notes = _cut(origin, blank)
+    return Stack([blank]).replace(
+        layers=layers, layer_names=range(len(layers)), weights=weights, notes=notes, origin=origin
+    )
 
 
 def recut(stack: Stack, series: Array) -> Stack:
@@ -143,66 +144,6 @@ def recut(stack: Stack, series: Array) -> Stack:
     weights[stack.missing] = weights.mT[stack.missing] = 0
     layers = _layers(origin, stack.layers[0], weights, stack.missing)
     return stack.replace(layers=layers, weights=weights, origin=origin)
-
-
-def _checked(
-    series: Any, fisher: bool, names: Sequence[Hashable] | None, coords: Any, distances: Any
-) -> tuple[Array, Network]:
-    """A copy of the series, and a network of its nodes that has no links yet."""
-    notes: Sequence[str] = ()
-    if isinstance(series, Network):
-        if series.series is None:
-            raise InputError("This network has no series. Give the series itself, time × nodes.")
-        names = series.names if names is None else names
-        coords = series.coords if coords is None else coords
-        distances = series.given_distances if distances is None else distances
-        series, notes = series.series, series.notes
-    elif is_instance(series, "pandas", "DataFrame"):
-        notes = series.attrs.get("notes", ())
-        if names is None and list(series.columns) != list(range(series.shape[1])):
-            names = series.columns
-    values = _numbers(series)
-    frames, n = values.shape
-    for what, given in (("names", names), ("coords", coords), ("distances", distances)):
-        if given is not None and len(given) == frames != n:
-            raise InputError(
-                f"The series must be time × nodes, but the {what} fit its {frames} rows and not "
-                f"its {n} columns. Transpose it."
-            )
-    blank = Network(sparse.csr_array((n, n)), names=names, coords=coords, distances=distances)
-    _clear_gaps(values, blank.names)
-    scale = "fisher" if fisher else "pearson"
-    return values, blank.replace(correlation=scale, notes=tuple(notes))
-
-
-def _numbers(series: Any) -> Array:
-    try:
-        values = np.ma.filled(np.ma.array(series, dtype=np.float64, copy=True, order="C"), np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"A series must be a table of numbers, time × nodes ({error}). "
-            "To read a file, use mm.read_series(path)."
-        ) from None
-    if values.ndim != 2 or len(values) < 3 or values.shape[1] < 2:
-        raise InputError(
-            "A series is time × nodes, with at least 3 frames and 2 nodes, "
-            f"but this has shape {values.shape}."
-        )
-    return np.asarray(values)
-
-
-def _clear_gaps(values: Array, names: Sequence[Hashable]) -> None:
-    """Make the nodes without any data constant, and refuse other gaps."""
-    if np.isfinite(values).all():
-        return
-    values[:, np.isnan(values).all(axis=0)] = 0
-    frames, nodes = np.nonzero(~np.isfinite(values))
-    if len(frames):
-        raise InputError(
-            f"The series has missing or infinite values in frame {listing(np.unique(frames))} "
-            f"(from 0), for node {listing(names[i] for i in np.unique(nodes))}. "
-            "Drop those frames, or interpolate them."
-        )
 
 
 def _taper(taper: Any, length: int) -> Array | None:
@@ -221,17 +162,12 @@ def _taper(taper: Any, length: int) -> Array | None:
     return np.asarray(weights / weights.sum(dtype=np.float64))
 
 
-def _cut(origin: Windows, blank: Network) -> Stack:
-    """The stack of these windows. Its layers are views of one array, which is never copied."""
+def _cut(origin: Windows, blank: Network) -> tuple[Array, tuple[Network, ...], tuple[str, ...]]:
+    """The windows' weights, the layers that are views of them, and their notes."""
     weights, constant = origin.correlations()
     _check_usable(weights, constant, origin.fisher, blank.names)
-    return Stack([blank]).replace(
-        layers=_layers(origin, blank, weights, constant),
-        layer_names=range(len(weights)),
-        weights=weights,
-        notes=tuple(dict.fromkeys([*blank.notes, *_constant_notes(constant, blank.names)])),
-        origin=origin,
-    )
+    notes = dict.fromkeys([*blank.notes, *_constant_notes(constant, blank.names)])
+    return weights, _layers(origin, blank, weights, constant), tuple(notes)
 
 
 def _layers(origin: Windows, like: Network, weights: Array, missing: Array) -> tuple[Network, ...]:

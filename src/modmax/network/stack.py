@@ -10,7 +10,7 @@ from scipy import sparse
 
 from modmax import _memory
 from modmax._types import Array, Kind
-from modmax.errors import InputError, counted, listing
+from modmax.errors import InputError, check_choice, counted, listing
 from modmax.network import space
 from modmax.network.alignment import aligned
 from modmax.network.diagonal import Correlation
@@ -106,7 +106,10 @@ class Stack:
         return iter(self.layers)
 
     def __getitem__(self, which: Any) -> Any:
-        """One layer by position, or a stack by slice, positions or mask."""
+        """One layer by position or name, or a stack by slice, positions or mask."""
+        if isinstance(which, str):
+            check_choice("layer", which, names := [str(name) for name in self.layer_names])
+            which = names.index(which)
         if isinstance(which, int | np.integer):
             return self.layers[which]
         chosen = np.arange(len(self))[which if isinstance(which, slice) else np.asarray(which)]
@@ -153,6 +156,16 @@ class Stack:
         index = pd.Index(self.layer_names, name="layer", tupleize_cols=False)
         table = self.given_attributes
         return pd.DataFrame(index=index) if table is None else table.set_axis(index)
+
+    def attribute(self, name: str) -> Any:
+        """One column of `attributes`, which must have a value for every layer."""
+        if self.given_attributes is None:
+            raise InputError(f"The layers have no {name!r}: the stack has no attributes.")
+        check_choice("attribute", name, [str(column) for column in self.given_attributes])
+        column = self.attributes.rename(columns=str)[name]
+        if (blank := column.isna()).any():
+            raise InputError(f"The attribute {name!r} is missing for layer {blank.idxmax()}.")
+        return column
 
     @cached_property
     def weights(self) -> Array:
@@ -272,7 +285,11 @@ def _checked_attributes(attributes: Any, layer_names: Sequence[Hashable]) -> Any
         return None
     import pandas as pd
 
-    table = space.in_order(pd.DataFrame(attributes), layer_names, "attributes")
+    try:
+        table = pd.DataFrame(attributes)
+    except ValueError as error:
+        raise InputError(f"attributes must be a table with a row per layer ({error}).") from None
+    table = space.in_order(table, layer_names, "attributes")
     if len(table) != len(layer_names):
         raise InputError(f"attributes has {len(table)} rows for {len(layer_names)} layers.")
     return table.reset_index(drop=True)
