@@ -167,3 +167,20 @@ def test_a_bad_grid_is_refused(rough, options, message):
 def test_a_bare_b_has_no_gamma_to_sweep(rough):
     with pytest.raises(mm.InputError, match="bare B"):
         mm.sweep(mm.ModularityMatrix(rough))
+
+
+def test_a_count_of_omegas_spans_changing_and_fixed_labels():
+    stack = mm.windows(np.random.default_rng(0).normal(size=(120, 15)), length=30)
+    swept = mm.sweep(stack, coupling=mm.coupling.ordinal(1), gammas=[1], omegas=4, runs=2, rng=0)
+    flexible = [mm.flexibility(swept.best(1, omega)).flexibility.mean() for omega in swept.omegas]
+    assert len(flexible) == 4
+    assert flexible[0] > 0.3
+    assert flexible[-1] < 0.05
+
+
+def test_one_run_claims_no_stability():
+    triangles = np.kron(np.eye(2), np.ones((3, 3))) - np.eye(6)
+    swept = mm.sweep(triangles, runs=1, gammas=3, rng=0)
+    assert "stability" not in swept.to_frame()
+    assert "stability" not in mm.report(swept).methods
+    assert "adjusted Rand" not in mm.ensemble(triangles, runs=1, rng=0).finding

@@ -174,3 +174,24 @@ def test_a_thousand_layers_give_a_small_page():
     labels = np.random.default_rng(0).integers(4, size=(1000, 14))
     modules = mm.score(mm.Stack([mm.Network(LINKS)] * 1000), labels, coupling=ORDINAL)
     assert len(mm.report(modules).html) < 1e6
+
+
+def test_the_call_for_a_part_of_a_result_gives_that_partition():
+    series = np.random.default_rng(0).normal(size=(90, 40))
+    series[:, 3] = 0
+    network, stack = mm.correlate(series), mm.windows(series, length=30)
+    how = {"effort": "quick", "rng": 0, "jobs": 1}
+    changing = mm.dynamics(stack, coupling=mm.coupling.ordinal(0.2), runs=3, n_resamples=0, **how)
+    for part in (mm.significance(network, n_resamples=1, **how).observed, changing.modules):
+        names = {"mm": mm, "network": network, "stack": stack, "labels": part.labels}
+        assert np.array_equal(eval(mm.report(part).command, names).labels, part.labels)
+
+
+def test_the_methods_name_the_level_that_gave_the_consensus():
+    small = np.repeat(np.arange(20), 3)
+    merged = [np.where(small == k + 1, k, small) for k in range(0, 10, 2)]
+    raised = mm.Ensemble.from_labels(merged, 1 - np.eye(60))
+    usual = mm.Ensemble.from_labels([small, small], 1 - np.eye(60))
+    assert (raised.consensus_rule, usual.consensus_rule) == ("raised", "permutation")
+    assert "a level raised" in mm.report(raised).methods
+    assert "a level raised" not in mm.report(usual).methods

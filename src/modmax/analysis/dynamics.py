@@ -186,9 +186,9 @@ def dynamics(
     matrix = modularity_matrix(stack, **model)
     chosen = chosen_pairs(matrix, pairs, within, between, None)
     found = ensemble(matrix, runs=runs, effort=effort, rng=seed, **vars(workers))
-    best = Modules.scored(
-        found.matrix, found.labels[found.q_raw.argmax()], effort=effort, seed=seed
-    )
+    run = found.q_raw.argmax()  # with its own seed, `maximize` repeats it
+    own_seed = int(spawn(seed, runs)[run])
+    best = Modules.scored(found.matrix, found.labels[run], effort=effort, seed=own_seed)
     del matrix  # with the search's copy of B
     nodes = flexibility(found, pairs=chosen, systems=systems)
     drawn, pvalue, notes = np.empty(0), None, stack.notes

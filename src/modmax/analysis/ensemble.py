@@ -11,7 +11,7 @@ import numpy as np
 from modmax import _memory
 from modmax._parallel import Workers, resolve_seed, spawn
 from modmax._types import Array, Effort, Seed
-from modmax.analysis.consensus import Method, Votes, consensus_of, medoid_of
+from modmax.analysis.consensus import Consensus, Method, Rule, Votes, consensus_of, medoid_of
 from modmax.analysis.given_runs import listed, own_matrix
 from modmax.analysis.maximize import as_labels
 from modmax.analysis.runs import OfRuns, empty_labels, seed_batches, sums_of
@@ -201,18 +201,23 @@ class Ensemble(OfRuns):
         """
         check_choice("method", method, get_args(Method))
         if threshold is None and method == "adaptive":
-            return self._as_modules(*self._consensus)
+            return self._as_modules(self._consensus)
         if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
             raise InputError(f"threshold is a share of the runs, from 0 to 1, not {threshold!r}.")
         rule = method if threshold is None else threshold
-        return self._as_modules(*consensus_of(self._votes, rule, self.seed or 0))
+        return self._as_modules(consensus_of(self._votes, rule, self.seed or 0))
+
+    @property
+    def consensus_rule(self) -> Rule:
+        """What gave the default consensus: the "permutation" level, the "raised", or "medoid"."""
+        return self._consensus.rule
 
     def stability(self) -> Array:
         """By node, the Jaccard overlap of its modules in a run and in the consensus, on average.
 
         It is 1 where a node has the same companions in every run, and NaN for one without data.
         """
-        by_atom = self._votes.stability(self._consensus[0])
+        by_atom = self._votes.stability(self._consensus.labels)
         return np.append(by_atom, np.nan)[self._votes.atom_of].reshape(self.labels.shape[1:])
 
     def distinct(self) -> Any:
@@ -233,6 +238,8 @@ class Ensemble(OfRuns):
     def finding(self) -> str:
         """The result in plain words."""
         consensus, q = self.consensus(), self.q
+        if self.n_runs == 1:
+            return f"One run, which says nothing of stability, gave {consensus.finding}"
         text = (
             f"{counted(self.n_runs, 'run')} gave {counted(self.n_distinct, 'distinct partition')}, "
             f"with Q from {q.min():.4f} to {q.max():.4f} and a mean adjusted Rand of "
@@ -250,6 +257,7 @@ class Ensemble(OfRuns):
             "n_runs": self.n_runs,
             "n_distinct": self.n_distinct,
             "agreement": self.agreement,
+            "consensus_rule": self.consensus_rule,
             **{name: float(value) for name, value in spread.items()},
             "stability": np.where(np.isnan(stability), np.array(None), stability).tolist(),
         }
@@ -275,12 +283,12 @@ class Ensemble(OfRuns):
         return Votes.of(self.labels.reshape(self.n_runs, -1))
 
     @cached_property
-    def _consensus(self) -> tuple[Array, bool]:
+    def _consensus(self) -> Consensus:
         return consensus_of(self._votes, "adaptive", self.seed or 0)
 
-    def _as_modules(self, of_atoms: Array, converged: bool) -> Modules:
-        labels = self._votes.of_nodes(of_atoms).reshape(self.labels.shape[1:])
-        details = {"effort": self.effort, "seed": self.seed, "converged": converged}
+    def _as_modules(self, found: Consensus) -> Modules:
+        labels = self._votes.of_nodes(found.labels).reshape(self.labels.shape[1:])
+        details = {"effort": self.effort, "seed": self.seed, "converged": found.converged}
         return Modules.scored(self.matrix, labels, **details)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from modmax._types import Array, Effort
-from modmax.analysis.resolution import spread_gammas
+from modmax.analysis.resolution import spread_gammas, spread_omegas
 from modmax.analysis.runs import sums_of
 from modmax.errors import InputError, check_count
 from modmax.matrix import ModularityMatrix
@@ -32,10 +32,7 @@ def grid_for(
     matrix: ModularityMatrix, gammas: Any, omegas: Any, seed: int
 ) -> tuple[Array, Array | None]:
     """The values of γ and of ω, checked and in rising order."""
-    if matrix.coupling is not None:
-        omegas = _values("omegas", matrix.coupling.omega if omegas is None else omegas)
-    elif omegas is not None:
-        raise InputError("omegas are for the coupling of a stack, but this is one network.")
+    omegas = _omegas_for(matrix, omegas, seed)
     weakest = Point(None, each_omega(omegas)[0]).of(matrix)
     if gammas is None or isinstance(gammas, Integral):
         count: Any = _N_GAMMAS if gammas is None else gammas
@@ -45,6 +42,16 @@ def grid_for(
     for extreme in gammas[[0, -1]].tolist():
         matrix.with_gamma(extreme)  # refuses it before any work is done
     return gammas, omegas
+
+
+def _omegas_for(matrix: ModularityMatrix, omegas: Any, seed: int) -> Array | None:
+    if matrix.coupling is None:
+        if omegas is not None:
+            raise InputError("omegas are for the coupling of a stack, but this is one network.")
+        return None
+    if isinstance(omegas, Integral) and int(omegas) > 1:
+        return spread_omegas(lambda omega: Point(None, omega).of(matrix), int(omegas), seed)
+    return _values("omegas", matrix.coupling.omega if omegas is None else omegas)
 
 
 def each_omega(omegas: Array | None) -> list[Any]:

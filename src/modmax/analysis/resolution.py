@@ -1,13 +1,18 @@
-"""Which values of γ to try, and over which of them each partition is the best."""
+"""Which values of γ and ω to try, and over which γ each partition is the best."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from modmax._types import Array
+from modmax.errors import InputError
 from modmax.matrix import ModularityMatrix
+from modmax.measures._changes import count_changes
 
 _MOST_DOUBLINGS = 30  # each way from the natural value
 _SIGNED_DOUBLINGS = 6
 _PROBES = 24  # between the ends of the range
+_OMEGA_SPAN = 256  # the strongest coupling over the weakest
 
 
 def spread_gammas(matrix: ModularityMatrix, count: int, seed: int) -> Array:
@@ -31,6 +36,22 @@ def spread_gammas(matrix: ModularityMatrix, count: int, seed: int) -> Array:
     if count > 2 and low < natural < high:
         spread[1 + np.abs(spread[1:-1] - natural).argmin()] = natural
     return np.sort(spread)
+
+
+def spread_omegas(at: Callable[[float], ModularityMatrix], count: int, seed: int) -> Array:
+    """`count` values, even in log ω, up to one that gives coupled layers the same labels."""
+    unit, seeds = at(1.0), np.array([seed], np.uint64)
+    pairs = np.triu(unit.layer_weights) > 0
+    if not pairs.any():
+        raise InputError("No two layers are coupled, so there is no range of ω to choose.")
+    # A node's coupling starts at a small share of the weight of its links.
+    omega = float(unit.terms.normaliser.sum() / unit.layer_weights.sum()) / unit.n_nodes / 256
+    for _ in range(_MOST_DOUBLINGS):
+        changed, _compared = count_changes(at(omega).search("quick", seeds), pairs)[0]
+        if not changed.any():
+            break
+        omega *= 2
+    return np.geomspace(omega / _OMEGA_SPAN, omega, count)
 
 
 class _Probe:

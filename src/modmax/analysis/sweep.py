@@ -47,7 +47,8 @@ def sweep(
         The values of γ, or how many to choose. By default 30, from the coarsest partition that
         the null gives to the finest.
     omegas
-        For a stack, the strengths of the coupling; each is tried with each γ. By default its own.
+        For a stack, the values of ω, each tried with each γ; or how many to choose, from nearly
+        independent layers to the same labels in all. By default only the coupling's own.
     runs, effort
         How many searches at each point, and how hard.
     rng, jobs, executor, progress
@@ -220,12 +221,11 @@ class Sweep(OfRuns):
     def _frame(self) -> Any:
         import pandas as pd
 
-        rows = [
-            self._row(point, int(self._q_raw(point).argmax()))
-            | {"stability": Votes.of(labels.reshape(len(labels), -1)).agreement}
-            for point, labels in zip(self._points, self.labels, strict=True)
-        ]
-        return pd.DataFrame(rows).rename_axis("point")
+        rows = [self._row(point, int(self._q_raw(point).argmax())) for point in self._points]
+        frame, runs = pd.DataFrame(rows).rename_axis("point"), self.labels.shape[1]
+        if runs > 1:  # one run would always agree with itself
+            frame["stability"] = [Votes.of(at.reshape(runs, -1)).agreement for at in self.labels]
+        return frame
 
     def _row(self, point: Point, run: int) -> dict[str, Any]:
         modules = Modules.scored(point.of(self.matrix), self._runs[run])

@@ -74,6 +74,8 @@ def _grid(found: Sweep, value: str) -> Array:
     if value == "flexibility":
         best = map(found.best, table["gamma"], table["omega"])
         table[value] = [flexibility(modules)["flexibility"].mean() for modules in best]
+    if value not in table:
+        raise InputError(f"This sweep has no {value}. Stability needs two runs or more.")
     return np.asarray(table[value].to_numpy(float).reshape(-1, len(found.gammas)))
 
 

@@ -101,7 +101,7 @@ def module_legend(ax: Axes, labels: Array) -> None:
     if len(present) > len(shown):
         keys.append(Line2D([], [], linestyle=""))
         texts.append(f"+{len(present) - len(shown):,} more")
-    legend(ax, keys, texts, title="Module", handletextpad=0.1)
+    legend(ax, keys, texts, title="Module" if keys else "No module", handletextpad=0.1)
 
 
 def dots(ax: Axes, x: Any, y: Any, colour: Any = BLUE, **options: Any) -> None:

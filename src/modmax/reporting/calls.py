@@ -12,6 +12,7 @@ from modmax.analysis.contrast import Contrast
 from modmax.analysis.dynamics import Dynamics
 from modmax.analysis.ensemble import Ensemble
 from modmax.analysis.hierarchy import Hierarchy
+from modmax.analysis.maximize import maximize
 from modmax.analysis.methods import METHODS
 from modmax.analysis.null_check import NullCheck
 from modmax.analysis.null_effect import NullEffect
@@ -26,6 +27,7 @@ from modmax.network.coupling import Coupling
 from modmax.nulls import BY_NAME, default_null
 
 _MOST_SPELT = 100  # numbers in one list
+_CONSENSUS = ".consensus()  # with your method or threshold, if you gave one"
 
 
 class _Code(str):
@@ -101,12 +103,22 @@ def _(result: ModularityMatrix) -> str:
 @call_of.register
 def _(result: Modules) -> str:
     data, model = _data(result.matrix), _model(result.matrix)
-    if result.effort is None:
+    if result.effort is None or (result.converged is None and not _repeats(result)):
         return _call("score", data, "labels", **model)
     how = model | {"effort": result.effort, "rng": result.seed}
     if result.converged is None:
         return _call("maximize", data, **how)
-    return _call("ensemble", data, runs=_Code("runs"), **how) + ".consensus()"
+    return _call("ensemble", data, runs=_Code("runs"), **how) + _CONSENSUS
+
+
+def _repeats(result: Modules) -> bool:
+    """A test searches without the nodes that have no data, so its seed leads elsewhere."""
+    matrix = result.matrix
+    if matrix.multilayer or matrix.missing is None or result.effort is None:
+        return True
+    return np.array_equal(
+        maximize(matrix, effort=result.effort, rng=result.seed).labels, result.labels
+    )
 
 
 @call_of.register

@@ -155,7 +155,8 @@ def _(result: Sweep) -> Plans:
     mapped = result.omegas is not None and len(result.omegas) > 1
     draw = plot.sweep_map if mapped else plot.sweep
     yield _plan(draw, result, "The number of modules in the best partition.")
-    yield _plan(draw, result, "How well the runs agree; 1 is fully.", value="stability")
+    if result.labels.shape[1] > 1:
+        yield _plan(draw, result, "How well the runs agree; 1 is fully.", value="stability")
     if result.omegas is not None and result.omegas.all() and result.matrix.n_layers > 1:
         yield _plan(draw, result, "Mean flexibility of the best partition.", value="flexibility")
     if result.omegas is None and result.matrix.n_nodes <= _MOST_DRAWN_NODES:

@@ -26,12 +26,6 @@ from modmax.reporting.wording import number
 
 Sentences = Iterator[str]
 
-_CONSENSUS = (
-    "The consensus came from clustering the runs' co-assignment repeatedly (after Lancichinetti "
-    "and Fortunato, 2012), "
-)
-_AGREED = {True: "until all runs agreed.", False: "which did not converge."}
-
 
 def methods_of(result: Any) -> str:
     """Empty for an input on which nothing was computed."""
@@ -61,7 +55,7 @@ def _(result: Modules) -> Sentences:
         yield _search(result.effort, result.matrix)
     if result.converged is not None:
         yield "The partition is a consensus of several runs."
-        yield _CONSENSUS + _AGREED[result.converged]
+        yield wording.consensus(result.converged)
     elif result.effort is None:
         yield "The partition was scored as it was given; how it was found is not recorded here."
     else:
@@ -78,7 +72,7 @@ def _(result: Ensemble) -> Sentences:
     else:
         yield f"We ran the search {counted(result.n_runs, 'time')}."
         yield _search(result.effort, result.matrix)
-    yield _CONSENSUS + _AGREED[bool(result.consensus().converged)]
+    yield wording.consensus(bool(result.consensus().converged), result.consensus_rule)
 
 
 @_sentences.register
@@ -94,10 +88,9 @@ def _(result: Sweep) -> Sentences:
         yield f"Each γ was combined with {spanned(result.omegas, 'ω')}."
     yield f"At each point we ran the search {counted(result.labels.shape[1], 'time')}."
     yield wording.search(result.effort, result.matrix.multilayer)
-    yield (
-        "For each point we report the best partition found anywhere in the sweep, and the mean "
-        "adjusted Rand index between that point's runs."
-    )
+    yield "For each point we report the best partition found anywhere in the sweep."
+    if result.labels.shape[1] > 1:
+        yield "Its stability is the mean adjusted Rand index between that point's runs."
 
 
 @_sentences.register

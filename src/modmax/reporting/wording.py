@@ -19,6 +19,22 @@ REALIZED = (
 _DESCENT = (
     "greedy descent of the Louvain and Leiden family (Blondel et al., 2008; Traag et al., 2019)"
 )
+_RAISED = (
+    "a level raised from the expectation under permuted labels, p, to p + λ(½ − p), where λ is the "
+    "runs' mean adjusted Rand index"
+)
+_RULES = {
+    None: "",
+    "permutation": (
+        " Each round maximised co-assignment less its expectation under permuted labels (Zamani "
+        "Esfahlani et al., 2021); a higher level gave nothing clearly more like the runs."
+    ),
+    "raised": (
+        f" Each round maximised co-assignment less {_RAISED}, since p alone merges modules that "
+        "only a few runs merge."
+    ),
+    "medoid": " The runs shared too little, so we report the run that is most like the others.",
+}
 _MEASURES = {False: "", "pearson": "Pearson correlations", "fisher": "Fisher-z correlations"}
 
 
@@ -99,6 +115,15 @@ def search(effort: str, multilayer: bool = False) -> str:
             f"layers, each from a {_DESCENT}, and moved each node's labels in all layers together"
         )
     return f"{text}."
+
+
+def consensus(converged: bool, rule: str | None = None) -> str:
+    """How a consensus came about. Only an ensemble knows its `rule`."""
+    end = "until all runs agreed" if converged else "which did not converge"
+    return (
+        "For a consensus, we clustered the runs' co-assignment repeatedly (after Lancichinetti "
+        f"and Fortunato, 2012), {end}.{_RULES[rule]}"
+    )
 
 
 def software(seed: int | None = None) -> str:

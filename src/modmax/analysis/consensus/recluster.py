@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from modmax.network.links import links_of
 from modmax.nulls.terms import Terms
 
 Method = Literal["adaptive", "permutation"]
+Rule = Literal["permutation", "raised", "threshold", "medoid"]
 
 # Gives a partition of the atoms for each seed.
 Round = Callable[[Votes, Array], Array]
@@ -31,18 +32,29 @@ _EXTRA_GROUPS = 400
 _CLEARLY = 1.015  # a ratio of mean adjusted Rand indices
 
 
-def consensus_of(votes: Votes, method: Method | float, seed: int) -> tuple[Array, bool]:
-    """A partition of the atoms, and whether all runs came to it. A number is a threshold."""
+class Consensus(NamedTuple):
+    labels: Array  # of the atoms
+    converged: bool
+    rule: Rule  # what gave it
+
+
+def consensus_of(votes: Votes, method: Method | float, seed: int) -> Consensus:
+    """One partition for all runs. A number for `method` is a threshold."""
+
+    def by(rule: Rule, recluster: Round) -> Consensus:
+        return Consensus(*_until_agreed(votes, recluster, seed), rule)
+
     if not isinstance(method, str):
-        return _until_agreed(votes, partial(_thresholded, method), seed)
+        return by("threshold", partial(_thresholded, method))
     if method == "permutation":
-        return _until_agreed(votes, _above_chance, seed)
+        return by("permutation", _above_chance)
     # The usual level stands unless it is clearly beaten. On many atoms it is too dear to try.
-    rounds = [_above_chance] if votes.n_atoms <= MOST_DENSE_ATOMS else []
-    found = [_until_agreed(votes, each, seed) for each in (*rounds, _above_agreement)]
-    likeness = [votes.agreement_with(labels) for labels, _ in found]
+    affordable = votes.n_atoms <= MOST_DENSE_ATOMS or votes.unanimous
+    found = [by("permutation", _above_chance)] if affordable else []
+    found.append(by("raised", _above_agreement))
+    likeness = [votes.agreement_with(each.labels) for each in found]
     if max(likeness) < _likeness_of_a_run(votes) / 2:  # the runs share next to nothing
-        return votes.labels[medoid_of(votes, "ari")], False
+        return Consensus(votes.labels[medoid_of(votes, "ari")], False, "medoid")
     return found[-1] if likeness[-1] > likeness[0] * _CLEARLY else found[0]
 
 
