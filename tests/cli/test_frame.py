@@ -11,7 +11,7 @@ from modmax.cli import commands, options
 
 from probes import printed, python
 
-COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+COMMANDS = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
 MAIN = "from modmax.cli import main; main()"
 
 
@@ -31,6 +31,11 @@ def test_help_lists_every_command_starting_with_the_simplest(cli):
     assert set(COMMANDS) <= set(listed)
 
 
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_commands_help_has_an_example(command, cli):
+    assert f"Example: modmax {command}" in cli(command, "--help").out
+
+
 def test_the_version_is_the_packages(cli):
     assert cli("--version").out.strip() == mm.__version__
 
@@ -46,6 +51,14 @@ def test_the_version_is_the_packages(cli):
         ("find web.csv --seed -1", "seed"),
         ("score web.csv systems.csv", "plant-01"),
         ("report webs", "no result.npz"),
+        ("test", "modmax test --help"),
+        ("test webs", "modmax survey"),
+        ("sweep web.csv --gammas 0.5 1 2", "with commas"),
+        ("find web.csv -o modules.csv", "-o modules,"),
+        ("layers series.csv", "--length"),
+        ("layers cohort --coupling ordinal:0.5", "--coupling ordinal --omega 0.5"),
+        ("check-null sc.csv --null gravity", "--coords"),
+        ("null-effect sc.csv", "--null"),
     ],
 )
 def test_bad_input_gets_a_message_and_status_2(line, message, examples, cli):

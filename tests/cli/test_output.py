@@ -122,7 +122,7 @@ def test_score_reads_a_bipartite_networks_labels_and_writes_graphml(examples, cl
         ("find web.csv --report web.csv", "is an input"),
         ("find web.csv --report sc.csv", "must end in .html"),
         ("find web.csv --report webs", "not a file"),
-        ("find web.csv --report a.html -o a.html", "both a file and a folder"),
+        ("find web.csv --report a.html -o a.html/b", "both a file and a folder"),
     ],
 )
 def test_a_bad_output_fails_before_any_reading(line, message, examples, cli, monkeypatch):
@@ -150,6 +150,8 @@ def test_a_bad_output_fails_before_any_reading(line, message, examples, cli, mon
         "survey webs --n-resamples 19",
         "layers series.csv --length 80 --coupling ordinal --omega 0.5",
         "contrast participants.tsv cohort --group group --n-resamples 19",
+        "check-null sc.csv --coords coords.csv --null exponential --n 5",
+        "null-effect sc.csv --coords coords.csv --null gravity --runs 5",
     ],
 )
 def test_a_command_prints_json_and_saves_the_tables_that_were_checked(line, examples, cli):
@@ -158,7 +160,43 @@ def test_a_command_prints_json_and_saves_the_tables_that_were_checked(line, exam
     assert {"kind", "n_nodes"} <= set(summary)
     assert {key: saved[key] for key in summary} == summary
     assert summary == strict_json(as_json(mm.load("out").to_dict()))
-    assert {Path(name).stem for name in saved["tables"]} <= set(TABLES[line.split()[0]].split())
+    checked = TABLES[line.split()[0].replace("-", "_")].split()
+    assert {Path(name).stem for name in saved["tables"]} <= set(checked)
+
+
+def test_null_effect_passes_every_option_to_the_library(examples, cli):
+    line = "null-effect sc.csv --coords coords.csv --null gravity --gamma 1.2 --reference uniform"
+    line += " --reference-gamma 0.2 --hemispheres systems.csv --runs 7 --rng 3 --json"
+    expected = mm.null_effect(
+        mm.read("sc.csv", coords="coords.csv"),
+        "gravity",
+        gamma=1.2,
+        reference="uniform",
+        reference_gamma=0.2,
+        hemispheres=pd.read_csv("systems.csv", index_col=0).system,
+        runs=7,
+        rng=3,
+    )
+    assert strict_json(cli(*line.split()).out) == strict_json(as_json(expected.to_dict()))
+
+
+def test_layers_shows_the_most_flexible_nodes_first(examples, cli):
+    out = cli("layers", "series.csv", "--length", 120, "--omega", 0.1).out
+    shown = [line.split()[0] for line in out.splitlines() if line.startswith("region-")]
+    assert shown[:6] == [f"region-{k}" for k in range(10, 16)]
+
+
+def test_on_a_narrow_terminal_lines_break_between_words_and_tables_stay_whole(
+    examples, cli, monkeypatch
+):
+    line = "contrast participants.tsv cohort --group group --n-resamples 19"
+    piped = cli(*line.split()).out
+    monkeypatch.setenv("COLUMNS", "100")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    narrow = cli(*line.split()).out
+    assert max(map(len, narrow.splitlines())) <= 100 < max(map(len, piped.splitlines()))
+    assert narrow.split("\ntop\n")[0].split() == piped.split("\ntop\n")[0].split()
+    assert "\\" not in narrow
 
 
 def test_on_a_full_disk_the_numbers_are_still_printed(examples, cli, monkeypatch):

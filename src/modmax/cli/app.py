@@ -6,16 +6,16 @@ import pkgutil
 from collections.abc import Iterator
 from typing import Any
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from modmax._version import __version__
 from modmax.cli import commands, invocation, terminal
-from modmax.errors import InputError
+from modmax.errors import InputError, listing
 
 # From a first try to one network, many networks, and groups. Any other command follows these.
 _ORDER = (
     *("demo", "find", "score", "test", "sweep", "compare"),
-    *("survey", "layers", "contrast", "report"),
+    *("survey", "layers", "contrast", "check_null", "null_effect", "report"),
 )
 
 
@@ -36,13 +36,16 @@ def build_app() -> App:
 
 def execute(arguments: list[str]) -> int:
     try:
-        command, bound, _ = build_app().parse_args(arguments, exit_on_error=False)
+        command, bound, _ = build_app().parse_args(
+            arguments, exit_on_error=False, print_error=False
+        )
         if not command.__module__.startswith(commands.__name__):  # --help or --version
             return int(command(*bound.args, **bound.kwargs) or 0)
         invocation.current.set(invocation.Invocation.of(command.__name__, arguments, bound))
         with announcing_compilation():
             return int(command(*bound.args, **bound.kwargs) or 0)
-    except CycloptsError:  # it has printed the reason
+    except CycloptsError as error:
+        terminal.tell(_usage_message(error))
         return 2
     except InputError as error:
         terminal.tell(str(error))
@@ -54,6 +57,16 @@ def execute(arguments: list[str]) -> int:
         where = f"{error.filename}: " if error.filename else ""
         terminal.tell(f"{where}{error.strerror or error}.")
         return 1
+
+
+def _usage_message(error: CycloptsError) -> str:
+    reason = str(error)
+    if isinstance(error, UnusedCliTokensError):
+        reason = (
+            f"Too many arguments: {listing(error.unused_tokens or (), 3)}. Join an option's values "
+            "with commas, and use modmax survey or layers for several networks."
+        )
+    return f"{reason} See: {' '.join(['modmax', *(error.command_chain or ()), '--help'])}"
 
 
 @contextlib.contextmanager

@@ -24,6 +24,9 @@ def parse_coupling(text: str | None) -> Any:
     if path := coupling_file(text):
         return mm.coupling.matrix(read_matrix(path))
     if "=" not in text:
+        pattern, colon, omega = text.partition(":")
+        if colon and pattern in _PATTERNS:
+            raise InputError(f"Outside a product, write --coupling {pattern} --omega {omega}.")
         check_choice("coupling", text, _PATTERNS)
         return _factor(text)
     parts = (part.partition("=") for part in text.split(","))

@@ -24,9 +24,8 @@ class Invocation(NamedTuple):
         return cls(command, shlex.join(["modmax", *arguments]), dict(_flattened(bound.kwargs)))
 
     def null_files(self) -> list[Path]:
-        """The files among the values of --null, which are inputs like any other."""
-        given = self.options.get("null") or ()
-        texts = [given] if isinstance(given, str) else given
+        """The files among the values of --null and --reference, which are inputs too."""
+        texts = filter(None, map(self.options.get, ("null", "reference")))
         return [path for path in map(null_file, texts) if path is not None]
 
 

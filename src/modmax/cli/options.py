@@ -23,8 +23,9 @@ NullOption = Annotated[
     str | None,
     Parameter(
         group="Model",
-        help="A null's name, with any parameters as in exponential:eta=0.03, or a file that "
-        "holds your own P. By default it follows the network.",
+        help="A null's name, such as newman-girvan, barber, signed or uniform, with any parameters "
+        "as in exponential:eta=0.03; or a file that holds your own P. By default it follows the "
+        "network.",
     ),
 ]
 GammaOption = Annotated[
@@ -68,7 +69,7 @@ def _value(text: str) -> Any:
 @Parameter(name="*", group="Running")
 @dataclass(frozen=True, kw_only=True)
 class Running:
-    seed: Annotated[int, Parameter(help="The same seed gives the same result.")] = 0
+    seed: Annotated[int, Parameter(alias="--rng", help="The same seed gives the same result.")] = 0
     jobs: Annotated[int | None, Parameter(help="Threads. By default, the cores available.")] = None
     scheduler: Annotated[str | None, Parameter(help="The address of a Dask scheduler.")] = None
 

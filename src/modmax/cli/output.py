@@ -1,6 +1,6 @@
 """Where a result goes: the terminal, JSON, a folder of tables, a report."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,8 +21,11 @@ TABLES = {
     "survey": "survey overview correlations",
     "layers": "labels modules flexibility layers allegiance null_distribution",
     "contrast": "labels modules top subjects null_distribution nbs",
+    "check_null": "properties nodes lengths",
+    "null_effect": "nulls nodes difference",
 }
 _NO_PARAMETERS = ("json", "out", "report", "graphml")
+_FILE_SUFFIXES = (".csv", ".tsv", ".json", ".html")
 
 
 @Parameter(name="*", group="Output")
@@ -42,6 +45,11 @@ class Output:
         if self.out is not None:
             from modmax.storage.folder import check_folder
 
+            if self.out.suffix.lower() in _FILE_SUFFIXES and not self.out.exists():
+                raise InputError(
+                    f"-o names a folder for several tables, and {self.out} looks like a file. Try "
+                    f"-o {self.out.with_suffix('')}, or --json or --report for a single file."
+                )
             tables = TABLES.get(invocation.current.get().command, "").split()
             check_folder(self.out, [f"{name}.csv" for name in tables], sources)
         self._check_file(self.report, ".html", sources)
@@ -58,8 +66,8 @@ class Output:
         if self.out is not None and self.out.resolve().is_relative_to(path.resolve()):
             raise InputError(f"{path} cannot be both a file and a folder. Rename one output.")
 
-    def emit(self, result: Any, inputs: Iterable[Path], show: Sequence[str] = ()) -> None:
-        """Save and print a result. `show` names those of its tables that the terminal gets."""
+    def emit(self, result: Any, inputs: Iterable[Path], show: terminal.Shown = ()) -> None:
+        """Save and print a result. `show` is the tables that the terminal gets."""
         from modmax.storage.views import as_json, summary_of
 
         sources, call = _all_inputs(inputs), invocation.current.get()
@@ -99,7 +107,7 @@ class PartitionOutput(Output):
         super().check(sources)
         self._check_file(self.graphml, ".graphml", sources)
 
-    def emit(self, result: Any, inputs: Iterable[Path], show: Sequence[str] = ()) -> None:
+    def emit(self, result: Any, inputs: Iterable[Path], show: terminal.Shown = ()) -> None:
         super().emit(result, inputs, show)
         if self.graphml is not None:
             mm.write_graphml(result, self.graphml)

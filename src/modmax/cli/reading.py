@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 import modmax as mm
 from modmax._types import Align, Kind
+from modmax.errors import InputError
 
 if TYPE_CHECKING:
     from modmax.network import Network, Stack
@@ -78,6 +79,10 @@ class Reading:
         return {name: value for name, value in options.items() if value is not None}
 
     def network(self, path: Path) -> "Network":
+        if path.is_dir():
+            raise InputError(
+                f"{path} is a folder. Name one file in it, or test them all with modmax survey."
+            )
         net = mm.read(path, **self.library_options())
         return net.binarized() if self.binary else net
 

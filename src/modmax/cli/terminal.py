@@ -3,13 +3,18 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from modmax.errors import counted, listing
 
 MOST_ROWS, MOST_COLUMNS, MOST_NOTES, WIDEST_CELL = 30, 20, 12, 48
+_NARROWEST_CELL, _LABEL_WIDTH = 18, 9
+
+# The names of a result's tables, or any tables by title.
+Shown = Sequence[str] | Mapping[str, Any]
 
 _NUMBERS = {"n_modules": "Modules", "q": "Q", "q_norm": "Q_norm", "qr": "Q_R", "qr_prime": "Q′_R"}
 
@@ -36,16 +41,17 @@ def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
 
 
-def rendered(result: Any, inputs: Sequence[Path], show: Sequence[str]) -> str:
+def rendered(result: Any, inputs: Sequence[Path], show: Shown) -> str:
     """How the input was read, the model, the finding, its numbers, and the tables in `show`."""
     from modmax.storage.views import summary_of, tables_of
 
-    summary, tables = summary_of(result), tables_of(result) if show else {}
+    summary = summary_of(result)
+    tables = show if isinstance(show, Mapping) else tables_of(result) if show else {}
     blocks = [
         _aligned(
             [*_reading(result, summary, inputs), *_model(summary.get("observed", {}) | summary)]
         ),
-        printable_lines(summary.get("finding") or getattr(result, "finding", "")),
+        _wrapped(printable_lines(summary.get("finding") or getattr(result, "finding", ""))),
         _aligned(list(_numbers(summary))),
         *(f"{name}\n{_table(tables[name])}" for name in show if len(tables[name])),
     ]
@@ -105,7 +111,22 @@ def _value(value: Any) -> str:
 
 
 def _aligned(rows: list[tuple[str, str]]) -> str:
-    return "\n".join(f"{label:<9}{printable(text)}" for label, text in rows)
+    lines = (label.ljust(_LABEL_WIDTH) + printable(text) for label, text in rows)
+    return "\n".join(_wrapped(line, " " * _LABEL_WIDTH) for line in lines)
+
+
+def _wrapped(text: str, indent: str = "") -> str:
+    """Broken between words on a terminal. In a pipe, each line stays whole for grep."""
+    if not sys.stdout.isatty():
+        return text
+    wrapper = textwrap.TextWrapper(
+        _width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(map(wrapper.fill, text.split("\n")))
+
+
+def _width() -> int:
+    return shutil.get_terminal_size((120, 0)).columns
 
 
 def _table(table: Any) -> str:
@@ -114,18 +135,21 @@ def _table(table: Any) -> str:
     from modmax.storage.views import has_row_names, with_texts
 
     table = pd.DataFrame(table)
-    shown = with_texts(table.iloc[:MOST_ROWS, :MOST_COLUMNS], _cell)
-    text: str = shown.to_string(
-        index=has_row_names(table),
-        float_format=_value,
-        na_rep="-",
-        line_width=shutil.get_terminal_size((120, 0)).columns,
-    )
+
+    def laid_out(widest: int, line_width: int | None) -> str:
+        shown = with_texts(table.iloc[:MOST_ROWS, :MOST_COLUMNS], lambda text: _cell(text, widest))
+        options = {"index": has_row_names(table), "float_format": _value, "na_rep": "-"}
+        return str(shown.to_string(line_width=line_width, **options))
+
+    # Shorter cells read better than a table in two parts, where they are enough to make it fit.
+    tries = (laid_out(widest, None) for widest in range(WIDEST_CELL, _NARROWEST_CELL - 1, -10))
+    fitting = (text for text in tries if max(map(len, text.split("\n"))) <= _width())
+    text = next(fitting, None) or laid_out(WIDEST_CELL, _width())
     hidden = {"row": len(table) - MOST_ROWS, "column": table.shape[1] - MOST_COLUMNS}
     more = [counted(count, f"more {noun}") for noun, count in hidden.items() if count > 0]
     lines = [line.rstrip() for line in text.split("\n")]
     return "\n".join(lines + [f"... and {' and '.join(more)}; -o DIR writes all."] * bool(more))
 
 
-def _cell(text: str) -> str:
-    return printable(text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 3] + "...")
+def _cell(text: str, widest: int) -> str:
+    return printable(text if len(text) <= widest else text[: widest - 3] + "...")

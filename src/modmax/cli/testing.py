@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from modmax.cli.options import parse_null
 
 
-@Parameter(name="*", group="Testing")
+@Parameter(name="*", group=Group("Testing", sort_key=0))
 @dataclass(frozen=True, kw_only=True)
 class Testing:
     against: Annotated[

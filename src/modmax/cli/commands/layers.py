@@ -13,6 +13,7 @@ from modmax.errors import InputError
 
 _LAYERS, _MODEL = Parameter(group="Layers"), Parameter(group="Model")
 _MEASURES = Parameter(group="Flexibility")
+_SHOWN = ("flexibility", "recruitment", "integration", "null_mean", "pvalue", "pvalue_corrected")
 
 
 def layers(
@@ -35,7 +36,7 @@ def layers(
     within: Annotated[tuple[str, ...], _MEASURES] = (),
     between: Annotated[tuple[str, ...], _MEASURES] = (),
     systems: Annotated[Path | None, _MEASURES] = None,
-    surrogates: Annotated[int, _MEASURES, Parameter(alias="--n-resamples")] = 0,
+    n_resamples: Annotated[int, _MEASURES, Parameter(alias="--surrogates")] = 0,
     reading: Reading = Reading(),
     running: Running = Running(),
     output: Output = Output(),
@@ -78,7 +79,7 @@ def layers(
         Compare only layers that differ in this attribute.
     systems
         A file with each node's system, for recruitment and integration.
-    surrogates
+    n_resamples
         Test the flexibility of one series against this many stationary ones.
     """
     from modmax.readers import file_of, network_files, read_labels
@@ -93,10 +94,10 @@ def layers(
         stack = mm.windows(series, length=length, step=step, taper=taper, fisher=fisher)
         stack = stack.binarized() if reading.binary else stack
         coupling = coupling or (None if len(whole) > 1 else "ordinal")
-    elif step is not None or taper or fisher or surrogates:
-        raise InputError("--step, --taper, --fisher and --surrogates need a series and --length.")
+    elif step is not None or taper or fisher or n_resamples:
+        raise InputError("--step, --taper, --fisher and --n-resamples need a series and --length.")
     else:
-        stack = reading.stack(files, attributes)
+        stack = _matrices(reading, files, attributes)
     if len(stack) < 2:
         raise InputError("This is one layer. Give several matrices, or a series and --length.")
     with running.repeating() as repeat:
@@ -111,19 +112,28 @@ def layers(
             within=within,
             between=between,
             systems=systems and read_labels(systems),
-            n_resamples=surrogates,
+            n_resamples=n_resamples,
             **repeat,
         )
-    output.emit(result, inputs, show=["modules", "flexibility"])
+    nodes = result.nodes.nlargest(10, "flexibility").filter(_SHOWN)
+    show = {"modules": result.modules.table(), "most flexible nodes": nodes}
+    output.emit(result, inputs, show=show)
+
+
+def _matrices(reading: Reading, files: list[Path], attributes: Path | None) -> Any:
+    try:
+        return reading.stack(files, attributes)
+    except InputError as error:
+        if "looks like a time series" not in str(error):
+            raise
+        raise InputError(f"{error} To cut it into windows, give --length FRAMES.") from None
 
 
 def _gamma(text: str | None, stack: Any) -> Any:
     """A number, or the values of the attribute that `text` names."""
-    from modmax.measures.layer_pairs import attribute
-
     try:
         return text and float(text)
     except ValueError:
         if stack.given_attributes is None:
             raise InputError(f"gamma must be a number or an attribute, not {text!r}.") from None
-    return attribute(stack, str(text)).tolist()
+    return stack.attribute(text).tolist()
