@@ -21,7 +21,8 @@ from simulated import planted_web
 def rates(networks, **options):
     """The percentages of tests in which Q, and so the verdict, and in which Q′_R is significant."""
     tests = (
-        mm.significance(net, n_resamples=19, rng=k, **options) for k, net in enumerate(networks)
+        mm.significance(net, n_resamples=19, rng=k, jobs=1, **options)
+        for k, net in enumerate(networks)
     )
     shares = np.mean([test.summary["pvalue"] <= 0.05 for test in tests], axis=0)
     return " / ".join(f"{100 * share:.1f}" for share in shares)
@@ -33,8 +34,13 @@ def main():
     parser.add_argument("--nodes", type=int, default=30)
     parser.add_argument("--effort", default="quick")
     parser.add_argument("--against")
+    parser.add_argument("--cell", nargs=2, metavar=("GENERATOR", "KIND"), help="only this one")
     options = vars(parser.parse_args())
     seeds, nodes = range(options.pop("tests")), options.pop("nodes")
+    if cell := options.pop("cell"):
+        generator, kind = getattr(module_free, cell[0]), cell[1]
+        print(rates((module_free.network(generator, kind, s, nodes) for s in seeds), **options))
+        return
     print(f"| Generator | {' | '.join(module_free.KINDS)} |\n|---|--:|--:|--:|")
     for generator in module_free.GENERATORS:
         cells = (

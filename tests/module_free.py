@@ -29,6 +29,14 @@ def very_overdispersed_counts(rng, activity):
     return rng.poisson(10 * activity * rng.gamma(0.15, 1 / 0.15, activity.shape))
 
 
+def large_overdispersed_counts(rng, activity):
+    return rng.poisson(10 * complete_gamma(rng, activity))
+
+
+def complete_gamma(rng, activity):
+    return activity * rng.gamma(1, 1, activity.shape)
+
+
 def lognormal_weights(rng, activity):
     return uneven_degrees(rng, activity) * rng.lognormal(0, 1, activity.shape)
 
@@ -71,6 +79,8 @@ GENERATORS = (
     uneven_degrees,
     overdispersed_counts,
     very_overdispersed_counts,
+    large_overdispersed_counts,
+    complete_gamma,
     lognormal_weights,
     lognormal_weights_by_node,
     heavy_lognormal_weights,

@@ -35,6 +35,18 @@ def test_networks_without_modules_are_seldom_significant(generator):
     assert within_five_percent(significant(networks))
 
 
+def test_a_large_network_of_skewed_noise_is_no_more_modular_than_its_draws():
+    """Draws that are free in their assortativity fall further short as networks grow."""
+    options = {"n_resamples": 2, "effort": "quick", "jobs": 1}
+    networks = (
+        module_free.network(module_free.complete_gamma, "undirected", k, 140) for k in range(10)
+    )
+    tests = [mm.significance(net, rng=k, **options) for k, net in enumerate(networks)]
+    rows = [test.summary.loc["q"] for test in tests]
+    spread = np.sqrt(np.mean([row.null_sd**2 for row in rows]))
+    assert np.mean([row.delta for row in rows]) < spread
+
+
 def test_random_graphs_are_significant_in_about_five_percent():
     verdicts = significant(planted([30], 0.15, 0.15, seed)[0] for seed in range(400))
     assert 0.02 < np.mean(verdicts) < 0.08

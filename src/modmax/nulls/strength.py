@@ -11,13 +11,14 @@ from modmax.network import Links, Network
 from modmax.nulls.base import Sampler
 from modmax.nulls.chains import DegreeChain
 from modmax.nulls.degree import Degree
-from modmax.nulls.rewiring.annealing import Goal, Totals, anneal
+from modmax.nulls.rewiring.annealing import Assortativity, Goal, Totals, anneal
 from modmax.nulls.wiring import for_step
 
 # The share of the cooling that is done at each stage. It is slow while the heavy links settle.
 _COOLING = np.linspace(0, 1, 64) ** 2
 _COLD = 1e-4  # the last temperature, over the cost of misplacing a typical link
 _LOG_SLACK = 0.008  # the variance left to a node's summed log weight, over that of the noise
+_ASSORTATIVITY_SLACK = 0.008  # the same, over the sum of its squared terms
 _LEAST_LINKS = 400  # smaller networks are annealed as long as one of this size
 
 
@@ -28,8 +29,9 @@ class Strength(Degree):
     The degrees and the set of weights are exact; `diagnostics` gives the error in the strengths.
 
     Each node also nearly keeps the sum of its log weights, which tells one heavy link from many
-    middling ones. Without that, heavy links gather among the strong nodes, and weights that are
-    mere noise times two node factors look modular beside the draws.
+    middling ones, and the network nearly keeps its weighted assortativity in log strength. Without
+    these, heavy links gather among the strong nodes, and weights that are mere noise times two
+    node factors look modular beside the draws. The first suffices only for log-normal noise.
 
     Parameters
     ----------
@@ -95,6 +97,7 @@ class Strength(Degree):
             np.uint64(incoming),
             Totals(weights, strengths, prices),
             Totals(logs, log_strengths, 1 / (2 * _LOG_SLACK * variance * degrees)),
+            _assortativity(accounts, weights, -np.log(prices), wiring.net.kind == "undirected"),
             levels,
             1 / variance,
             hot * np.clip(cold / hot, 1e-14, _COLD) ** _COOLING,
@@ -106,6 +109,22 @@ class Strength(Degree):
 def _sums(accounts: Array, values: Array, size: int) -> Array:
     """The total in each account, when each link adds its value to two."""
     return np.bincount(accounts.ravel(), np.repeat(values, 2), size)
+
+
+def _assortativity(accounts: Array, weights: Array, standing: Array, alike: bool) -> Assortativity:
+    """`standing` is centred, for sources and targets apart unless a link's ends are `alike`.
+
+    That takes out of the sum what the strengths already fix.
+    """
+    ends = standing[accounts]
+    means = np.average(ends, axis=0, weights=weights)
+    ends -= means.mean() if alike else means
+    centred = np.zeros(len(standing))
+    centred[accounts] = ends
+    terms = weights * ends.prod(axis=1)
+    # Where all strengths are equal, the terms are rounding error and must cost nothing.
+    variance = _ASSORTATIVITY_SLACK * np.sum(terms**2) + 1e-12
+    return Assortativity(centred, float(terms.sum()), float(1 / (2 * variance)))
 
 
 def _additive_fit(accounts: Array, logs: Array, degrees: Array) -> tuple[Array, float]:

@@ -29,6 +29,14 @@ class Totals(NamedTuple):
     prices: Array
 
 
+class Assortativity(NamedTuple):
+    """What all links should add up to, each as its weight times its two accounts' `standing`."""
+
+    standing: Array
+    wanted: float
+    price: float  # of the squared excess
+
+
 class Goal(NamedTuple):
     """What the links of one sign are annealed towards."""
 
@@ -36,6 +44,7 @@ class Goal(NamedTuple):
     incoming: np.uint64  # where the accounts of incoming links begin, or 0
     weights: Totals  # this cost alone is divided by the temperature
     logs: Totals
+    assortativity: Assortativity
     levels: Array  # a link's log weight is expected to be the sum of its two accounts' levels,
     precision: float  # with this inverse variance
     temperatures: Array
@@ -66,6 +75,16 @@ def _tally(goal: Goal, ends: Array, totals: Totals, excess: Array) -> None:
 
 
 @inner
+def _assortativity(goal: Goal, ends: Array) -> float:
+    total, standing = 0.0, goal.assortativity.standing
+    for k, weight in enumerate(goal.weights.values):
+        stub = np.uint64(2 * (goal.start + k))
+        source, target = _account(goal, ends, stub), _account(goal, ends, stub ^ ONE)
+        total += weight * standing[source] * standing[target]
+    return total
+
+
+@inner
 def _stage(
     state: Array,
     ends: Array,
@@ -76,6 +95,8 @@ def _stage(
     coldness: float,
 ) -> None:
     weights, logs, levels = goal.weights, goal.logs, goal.levels
+    standing, wanted, price = goal.assortativity
+    surplus = _assortativity(goal, ends) - wanted
     count, scales = len(weights.values), 1
     while count >> scales > 1:
         scales += 1
@@ -90,15 +111,20 @@ def _stage(
         second = np.uint64(2 * (goal.start + other) + (side if record.oriented else word >> 10 & 1))
         a, b = _account(goal, ends, first ^ ONE), _account(goal, ends, first)
         c, d = _account(goal, ends, second ^ ONE), _account(goal, ends, second)
-        shift = weights.values[np.uint64(one)] - weights.values[np.uint64(other)]
+        weight, other_weight = weights.values[np.uint64(one)], weights.values[np.uint64(other)]
+        shift = weight - other_weight
         log_shift = logs.values[np.uint64(one)] - logs.values[np.uint64(other)]
         spare = _ALLOWANCES[word >> 24 & 255] - _cost(logs, log_excess, b, d, log_shift)
         spare -= coldness * _cost(weights, excess, b, d, shift)
         if word >> 32 & 255 < goal.rewiring:
+            gain = (weight * standing[a] - other_weight * standing[c]) * (standing[d] - standing[b])
+            spare -= price * gain * (gain + 2 * surplus)
             spare -= goal.precision * (levels[b] - levels[d]) * (log_shift - levels[a] + levels[c])
             if spare < 0 or not try_swap(record, ends, first, second):
                 continue
         else:
+            gain = shift * (standing[c] * standing[d] - standing[a] * standing[b])
+            spare -= price * gain * (gain + 2 * surplus)
             spare -= goal.precision * log_shift * (levels[a] + levels[b] - levels[c] - levels[d])
             spare -= _cost(logs, log_excess, a, c, log_shift)
             spare -= coldness * _cost(weights, excess, a, c, shift)
@@ -108,6 +134,7 @@ def _stage(
             ends[first ^ ONE], ends[second ^ ONE] = ends[second ^ ONE], ends[first ^ ONE]
             _transfer(excess, a, c, shift)
             _transfer(log_excess, a, c, log_shift)
+        surplus += gain
         _transfer(excess, b, d, shift)
         _transfer(log_excess, b, d, log_shift)
 
