@@ -236,7 +236,9 @@ def test_the_square_form_draws_arcs_among_all_species():
     assert_frequencies(np.array([net.weights for net in drawn]), chances)
 
 
-def test_patefield_tables_have_scipys_probabilities():
+@pytest.mark.parametrize("per_cell", [0, 12], ids=["by cell", "by individual"])
+def test_patefield_tables_have_scipys_probabilities(per_cell, monkeypatch):
+    monkeypatch.setattr("modmax.nulls.independent._INDIVIDUALS_PER_CELL", per_cell)
     table = np.array([[3, 0, 1], [0, 2, 1], [1, 1, 0]])
     drawn = draws("patefield", network(table, "bipartite"), 20_000)
     tables, counts = np.unique(drawn.astype(int), axis=0, return_counts=True)

@@ -12,9 +12,12 @@ from modmax.errors import InputError, check_choice
 from modmax.network import Links, Network
 from modmax.nulls.base import Sampler
 from modmax.nulls.configuration import Directed
-from modmax.nulls.rewiring.coins import deal_counts, toss_sums
+from modmax.nulls.rewiring.coins import toss_sums
+from modmax.nulls.rewiring.tables import deal_counts, deal_individuals
 from modmax.nulls.terms import Terms, total_weight
 from modmax.nulls.wiring import Wiring
+
+_INDIVIDUALS_PER_CELL = 12  # drawing one cell's count is about as much work as dealing so many
 
 
 @dataclass(frozen=True)
@@ -175,9 +178,10 @@ class Patefield(Directed):
         sizes = int(np.count_nonzero(rows)), int(np.count_nonzero(columns))
         if min(sizes) < 2:
             raise self.cannot_test("no other table has its totals")
-        room = min(sizes[0] * sizes[1], int(rows.sum()))
+        cells, total = sizes[0] * sizes[1], int(rows.sum())
+        deal = deal_individuals if total <= _INDIVIDUALS_PER_CELL * cells else deal_counts
         wiring = replace(Wiring.of(net), loops=np.zeros(net.n_nodes))
-        return lambda seeds: wiring.joined(*deal_counts(rows, columns, room, seeds))
+        return lambda seeds: wiring.joined(*deal(rows, columns, min(cells, total), seeds))
 
 
 def _roles(links: Links, nets: Sequence[Network]) -> tuple[Array, Array]:

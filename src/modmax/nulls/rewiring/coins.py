@@ -11,7 +11,6 @@ from modmax._types import Array
 # Below this probability it is cheaper to jump to the next candidate than to toss every coin.
 _RARE = 1 / 24
 _COIN = 2.0**32
-_FACTORIALS = 100_000  # as many as this have their logarithm in a table
 
 
 @kernel
@@ -116,61 +115,3 @@ def toss_listed(chances: Array, exact: bool, seeds: Array) -> tuple[Array, Array
         shuffle(state, chosen[0, start:size], size - start)
         stops[draw] = size
     return stops, chosen[0, :size]
-
-
-@kernel
-def deal_counts(rows: Array, columns: Array, room: int, seeds: Array) -> tuple[Array, Array, Array]:
-    """Tables with these totals, as if the counted individuals met at random (Patefield 1981).
-
-    No table has more than `room` links. Their counts are given third.
-    """
-    state, stops = np.empty(1, np.uint64), np.empty(len(seeds), np.int64)
-    links, counts = np.empty((2, room * len(seeds)), np.uint32), np.empty(room * len(seeds))
-    size, logs = 0, np.empty(min(columns.sum() + 1, _FACTORIALS))
-    for count in range(len(logs)):
-        logs[count] = math.lgamma(count + 1.0)
-    for draw in range(len(seeds)):
-        state[0], left, total = seeds[draw], columns.copy(), columns.sum()
-        for i in range(len(rows)):
-            wanted, pool = rows[i], total
-            for j in range(len(left)):
-                count = _hypergeometric(state, logs, left[j], pool - left[j], wanted)
-                wanted, pool = wanted - count, pool - left[j]
-                if count:
-                    links[0, size], links[1, size], counts[size] = i, j, count
-                    left[j] -= count
-                    size += 1
-            total -= rows[i]
-        stops[draw] = size
-    return stops, links[:, :size], counts[:size]
-
-
-@inline
-def _hypergeometric(state: Array, logs: Array, good: int, bad: int, taken: int) -> int:
-    """How many of those taken are good, by inversion outwards from the likeliest number."""
-    least, most = max(0, taken - bad), min(good, taken)
-    if least == most:
-        return least
-    mode = min(most, max(least, int((taken + 1.0) * (good + 1.0) / (good + bad + 2.0))))
-    ways = _log_choose(logs, good, mode) + _log_choose(logs, bad, taken - mode)
-    above = beneath = math.exp(ways - _log_choose(logs, good + bad, taken))
-    rest, high, low = uniform(state) - above, mode, mode
-    while rest >= 0 and above + beneath > 1e-20:  # beyond that, only rounding is left
-        above *= (good - high) / (high + 1.0) * (taken - high) / (bad - taken + high + 1.0)
-        high = min(high + 1, most)
-        rest -= above
-        if rest < 0:
-            return high
-        beneath *= low / (good - low + 1.0) * (bad - taken + low) / (taken - low + 1.0)
-        low = max(low - 1, least)
-        rest -= beneath
-        if rest < 0:
-            return low
-    return mode
-
-
-@inline
-def _log_choose(logs: Array, count: int, chosen: int) -> float:
-    if count < len(logs):
-        return float(logs[count] - logs[chosen] - logs[count - chosen])
-    return math.lgamma(count + 1.0) - math.lgamma(chosen + 1.0) - math.lgamma(count - chosen + 1.0)
