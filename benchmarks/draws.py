@@ -11,8 +11,8 @@ from scipy.io import loadmat
 
 import modmax as mm
 from modmax._parallel import spawn
-from modmax.nulls.chains import DegreeChain, sweeps_for
-from modmax.nulls.spatial import LengthChain
+from modmax.nulls.chains import DegreeChain
+from modmax.nulls.degree_distance import LengthChain
 from modmax.nulls.wiring import Wiring
 
 from harness import DATA, Row, main, timed
@@ -62,7 +62,7 @@ def degree():
 def degree_distance():
     net, bins = connectome(), 10
     chain = LengthChain.of(Wiring.of(net), bins)
-    made = chain.run(sweeps_for(chain.run, net.n_links, 10), spawn(1, 1))[1]
+    made = chain.run(chain.sweeps(10), spawn(1, 1))[1]
     seconds, drawn = per_draw(mm.nulls.DegreeDistance(bins=bins), net)
     peer, results = timed(
         lambda seed: networks.match_length_degree_distribution(

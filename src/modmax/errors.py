@@ -1,6 +1,7 @@
 """The exception for bad input, and the checks and wording that its messages share."""
 
 import difflib
+import math
 import numbers
 from collections.abc import Collection, Iterable
 
@@ -34,3 +35,12 @@ def check_count(option: str, value: object, least: int = 1) -> None:
     """Refuse anything but a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
         raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}.")
+
+
+def check_range(option: str, value: object, low: float = -math.inf, high: float = math.inf) -> None:
+    """Refuse an option that is set, but not to a finite number from `low` to `high`."""
+    number = float(value) if isinstance(value, numbers.Real) else math.nan
+    if value is not None and not (math.isfinite(number) and low <= number <= high):
+        bounded = math.isfinite(low) or math.isfinite(high)
+        wanted = f"number from {low:g} to {high:g}" if bounded else "finite number"
+        raise InputError(f"{option} must be a {wanted}, not {value!r}.")

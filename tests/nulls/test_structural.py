@@ -7,6 +7,8 @@ from scipy.spatial.distance import cdist
 
 import modmax as mm
 from modmax._parallel import spawn
+from modmax.nulls.degree_distance import LengthChain
+from modmax.nulls.wiring import Wiring
 
 SPATIAL = ["minimal-wiring", "exponential", "power-law", "gravity", "degree-distance"]
 
@@ -180,3 +182,18 @@ def test_a_network_that_distance_alone_explains_is_refused():
 def test_a_bad_parameter_is_named(name, parameters):
     with pytest.raises(mm.InputError, match=next(iter(parameters))):
         mm.nulls.named(name, **parameters)
+
+
+def test_a_sampled_expectation_is_the_same_on_any_number_of_threads(monkeypatch):
+    found = []
+    for cores in (1, 3):
+        monkeypatch.setattr("modmax._parallel.available_cores", lambda cores=cores: cores)
+        found.append(expected(WEIGHTED, "degree"))
+    np.testing.assert_array_equal(*found)
+
+
+def test_degree_distance_makes_the_swaps_asked_for_although_they_are_rare_at_first():
+    net = in_space(200, lambda d: d < 25)
+    chain = LengthChain.of(Wiring.of(net), 4)
+    made = chain.run(chain.sweeps(10), spawn(0, 1))[1]
+    assert 8 < made / net.n_links < 14

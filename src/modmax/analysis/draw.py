@@ -11,8 +11,7 @@ from modmax._types import Array, Seed
 from modmax.errors import InputError, check_count
 from modmax.network import Network, as_network
 from modmax.nulls import as_null
-
-_BATCH_LINKS = 2**14
+from modmax.nulls.base import draws_at_once
 
 
 def draw(network: Any, null: Any, *, n: int = 100, rng: Seed = None) -> Iterator[Network]:
@@ -42,14 +41,13 @@ def draw(network: Any, null: Any, *, n: int = 100, rng: Seed = None) -> Iterator
     if not present.n_links:
         raise InputError("The network has no links, so there is nothing to draw.")
     with one_blas_thread:
-        model.check(present)
-        model = model.fit(present)
+        model = model.fitted(present)
         sample = model.sampler(present)
     template = model.template(net)
 
     # A generator of its own, so that bad input is refused at the call and not at the first draw.
     def networks() -> Iterator[Network]:
-        for numbers in batches(np.arange(n), _BATCH_LINKS // (net.n_links + net.n_nodes)):
+        for numbers in batches(np.arange(n), draws_at_once(net)):
             with one_blas_thread:
                 links = sample(seeds[numbers])
             for layer, number in enumerate(numbers):

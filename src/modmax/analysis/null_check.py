@@ -13,10 +13,9 @@ from modmax.errors import InputError, check_count, counted
 from modmax.matrix import modularity_matrix
 from modmax.network import Network, as_network
 from modmax.nulls import as_null
-from modmax.nulls.base import PortableSampler
+from modmax.nulls.base import PortableSampler, draws_at_once
 
 _N_BINS = 20
-_BATCH_LINKS = 2**16
 _NEARLY = 0.05
 _VERDICTS = ("exactly", "nearly", "on average", "no")
 
@@ -59,8 +58,7 @@ def check_null(
     if not net.n_links:
         raise InputError("The network has no links, so there is nothing to compare.")
     with one_blas_thread:
-        model.check(net)
-        model = model.fit(net)
+        model = model.fitted(net)
         sampler = PortableSampler(model, net) if model.can_draw() else None
     net = model.template(net)
     if sampler is None:
@@ -70,7 +68,7 @@ def check_null(
         observed, drawn = ruler.profile(weights), [ruler.profile(expected)]
     else:
         ruler = _Ruler.of(net, counts_links=True)
-        tasks = batches(spawn(seed, n), _BATCH_LINKS // (net.n_links + net.n_nodes))
+        tasks = batches(spawn(seed, n), draws_at_once(net))
         observed = ruler.profile(net.links.layer(0))
         parts = workers.map(_profiles, (ruler, sampler), tasks, "Drawing")
         drawn = [profile for part in parts for profile in part]

@@ -1,6 +1,9 @@
 """What a null model is, and how one is found by name."""
 
 import dataclasses
+import multiprocessing
+import operator
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -8,7 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from modmax import _memory
-from modmax._parallel import batches, spawn
+from modmax._parallel import SERIAL, Workers, batches, spawn
 from modmax._types import Array
 from modmax.errors import InputError, check_choice
 from modmax.network import DenseLinks, Links, Network, to_dense
@@ -22,6 +25,7 @@ BY_NAME: dict[str, type["Null"]] = {}
 
 # P as a mean of draws has its own seed, so that one network has one B in every analysis.
 _MEAN_SEED = 0
+_BATCH_LINKS = 2**15
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,11 @@ class Null:
         """A copy in which the parameters left as None are estimated from the network."""
         return self
 
+    def fitted(self, net: Network) -> Self:
+        """`check`, then `fit`."""
+        self.check(net)
+        return self.fit(net)
+
     def draw(self, net: Network, rng: np.random.Generator) -> Any:
         """The weights of one random network, in the shape of `net.weights`."""
         raise NotImplementedError
@@ -85,8 +94,11 @@ class Null:
         """P, as nodes × nodes or in the shape of `net.weights`. By default, the mean of draws."""
         sample, n = self.sampler(net), net.n_nodes
         total = np.zeros((n, n))
-        for seeds in batches(spawn(_MEAN_SEED, self.n_mean_draws), 2**20 // n**2):
-            _add_layers(total, sample(seeds))
+        seeds = batches(
+            spawn(_MEAN_SEED, self.n_mean_draws), min(draws_at_once(net), 2**20 // n**2)
+        )
+        for links in _idle_workers().map(operator.call, sample, seeds, "Expectation"):
+            _add_layers(total, links)  # in order, so that P is the same on any number of threads
         return total / self.n_mean_draws
 
     def terms(self, links: Links, nets: Sequence[Network]) -> Terms:
@@ -159,6 +171,17 @@ def named(name: str, **parameters: Any) -> Null:
 
 def drawing_names() -> list[str]:
     return [name for name, null in BY_NAME.items() if null.can_draw()]
+
+
+def draws_at_once(net: Network) -> int:
+    """Enough to hide the cost of a call, and few enough to share out and to interrupt."""
+    return _BATCH_LINKS // (net.n_links + net.n_nodes)
+
+
+def _idle_workers() -> Workers:
+    """Every core, unless this is itself a worker: its fellows are using them."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    return Workers() if in_main_thread and multiprocessing.parent_process() is None else SERIAL
 
 
 def square(net: Network, matrix: Any, what: str) -> Array:

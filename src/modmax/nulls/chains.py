@@ -20,16 +20,19 @@ _TRIAL_SWAPS = 100  # and is made longer until it has seen this many succeed
 
 
 def sweeps_for(
-    run: Callable[[int, Array], tuple[Array, int]], n_links: int, swaps_per_link: int
+    run: Callable[[int, Array], tuple[Array, int]],
+    n_links: int,
+    swaps_per_link: int,
+    least: int = 0,
 ) -> int:
     """The sweeps that make that many swaps on average, or 0 if a trial finds none to make.
 
     `run(sweeps, seeds)` gives draws and the number of swaps made. The trial has its own seed, so
-    that every draw of one network has the same length.
+    that every draw of one network has the same length. It tries to see `least` swaps or more.
     """
     most, sweeps = _PATIENCE * swaps_per_link, 2 + _TRIAL_LINKS // max(n_links, 1)
     seed = np.ones(1, np.uint64)
-    while (made := run(sweeps, seed)[1]) < _TRIAL_SWAPS and sweeps < most:
+    while (made := run(sweeps, seed)[1]) < max(least, _TRIAL_SWAPS) and sweeps < most:
         sweeps *= 4
     return min(most, math.ceil(swaps_per_link * n_links * sweeps / made)) if made else 0
 

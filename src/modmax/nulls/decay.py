@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from modmax._types import Array
-from modmax.errors import InputError
+from modmax.errors import InputError, check_range
 from modmax.network import Links, Network
 from modmax.nulls.base import Sampler
 from modmax.nulls.rewiring.coins import toss_listed
-from modmax.nulls.spatial import Spatial, check_number, lengths_of
+from modmax.nulls.spatial import Spatial, lengths_of
 from modmax.nulls.wiring import Wiring
 
 # A decay of more than e to this power, from the nearest pair to the farthest, is not told apart
@@ -42,7 +42,7 @@ class Exponential(Spatial):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_number("eta", self.eta)
+        check_range("eta", self.eta)
 
     def check(self, net: Network) -> None:
         super().check(net)

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from modmax._types import Array
-from modmax.errors import InputError, check_count
+from modmax.errors import InputError, check_count, check_range
 from modmax.network import Links, Network
 from modmax.nulls.base import Null, Sampler
 from modmax.nulls.rewiring.swaps import shuffle_groups
-from modmax.nulls.spatial import Spatial, check_number, lengths_of
+from modmax.nulls.spatial import Spatial, lengths_of
 from modmax.nulls.wiring import Wiring, copies
 
 
@@ -56,7 +56,7 @@ class WeightDistance(Spatial):
     order: int = 3
 
     def __post_init__(self) -> None:
-        check_number("slope", self.slope)
+        check_range("slope", self.slope)
         check_count("order", self.order)
 
     def check(self, net: Network) -> None:
