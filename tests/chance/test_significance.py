@@ -231,3 +231,17 @@ def test_the_command_prints_and_saves_the_test(cli, tmp_path):
     assert summary["summary"] == expected.summary.to_dict("index")
     assert mm.load(tmp_path / "out").finding == expected.finding
     assert "more modular" in " ".join(cli(*arguments).out.split())
+
+
+def test_thresholded_correlations_get_no_default_test():
+    r = np.corrcoef(np.random.default_rng(0).normal(size=(20, 50)))
+    net = mm.Network(r * (r > 0.1) - np.eye(20), correlation=False, n_samples=50)
+    with pytest.raises(mm.InputError, match="thresholded"):
+        mm.significance(net)
+    assert mm.significance(net, against="degree", n_resamples=3, rng=0).n_resamples == 3
+
+
+def test_one_draw_that_ties_does_not_speak_for_all():
+    test = mm.significance(mm.Network(np.eye(2), kind="bipartite"), n_resamples=1, rng=0)
+    assert "not significantly" in test.finding
+    assert "raise n_resamples" in test.notes[-1]

@@ -225,3 +225,8 @@ def test_poisots_null_means_are_reproduced(data):
 def test_q_is_at_least_poisots_on_every_web(data):
     paper, ours = published_and_ours(data, n_resamples=1)
     assert (ours["q"] >= paper["q"] - 1e-9).all()
+
+
+def test_a_survey_says_when_it_has_too_few_draws_to_find_anything():
+    frame = mm.survey([np.kron(np.eye(3), np.ones((3, 4)))], n_resamples=9, rng=0)
+    assert mm.Survey.of(frame).notes == ("No p-value can be below 0.1; raise n_resamples.",)

@@ -123,3 +123,8 @@ def test_participation_before_and_after_follows_its_definition(brain):
 def test_hemispheres_that_do_not_fit_are_refused(brain, sides):
     with pytest.raises(mm.InputError, match="hemispheres"):
         mm.null_effect(brain, "gravity", hemispheres=sides)
+
+
+def test_a_null_that_leaves_every_node_alone_gives_no_nan():
+    net = mm.Network(1 - np.eye(5), coords=np.arange(10.0).reshape(5, 2), correlation=False)
+    assert mm.null_effect(net, "gravity", runs=3, rng=0).summary.notna().all(axis=None)

@@ -191,8 +191,8 @@ class NullEffect:
         row |= {"agreement": runs.agreement, "c": roles(modules).c.mean()}
         present = ~self.network.missing
         shares = runs.coassignment() * ~np.eye(len(present), dtype=bool)
-        if self.network.distances is not None and shares.any():
-            row["distance_inside"] = np.average(self.network.distances, weights=shares)
+        if self.network.distances is not None:  # 0 where every node is alone
+            row["distance_inside"] = (self.network.distances * shares).sum() / (shares.sum() or 1)
         if self.hemispheres is not None:
             sides = self.hemispheres[present]
             across = shares[np.ix_(present, present)][sides[:, None] != sides]

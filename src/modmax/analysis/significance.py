@@ -80,7 +80,7 @@ class Significance:
         """The verdict in plain words."""
         q, side = self.summary.loc["q"], self._side("q")
         source = f"{self.against} null, {counted(self.n_resamples, 'draw')}"
-        if q["null_sd"] == 0 and q["delta"] == 0:
+        if q["null_sd"] == 0 and q["delta"] == 0 and self.n_resamples > 1:
             return (
                 f"Every random network has the same Q as this one, {q['observed']:.4f}, so the "
                 f"{self.against} null cannot test it."
@@ -204,8 +204,7 @@ def significance(
     observed = trial.observe(seed)
     drawn, notes = trial.against(drawing, n_resamples, seed, workers)
     rows = statistics(observed, drawn, alternative)
-    if (smallest := (1 + (alternative == "two-sided")) / (1 + n_resamples)) > alpha:
-        notes += (f"No p-value can be below {min(smallest, 1):.3g}; raise n_resamples.",)
+    notes += too_few_draws(n_resamples, alternative, alpha)
     blind = drawing.label == "one-factor" and trial.net.series is None
     if blind and rows["q"][COLUMNS.index("pvalue")] > alpha:
         notes += (_WITHOUT_SERIES,)
@@ -233,6 +232,13 @@ def check_test(against: Any, n_resamples: int, alternative: str, alpha: float) -
         as_null(against).check_draws()
 
 
+def too_few_draws(n_resamples: int, alternative: Alternative, alpha: float) -> tuple[str, ...]:
+    """A note if nothing can be significant."""
+    smallest = min(1, (1 + (alternative == "two-sided")) / (1 + n_resamples))
+    note = f"No p-value can be below {smallest:.3g}; raise n_resamples."
+    return (note,) if smallest > alpha else ()
+
+
 def one_network(data: Any, against: Any, unipartite: bool) -> Network:
     """The network to test. If its draws have one set of nodes for two sides, so must it."""
     net = as_network_or_stack(data)
@@ -252,13 +258,17 @@ def fitted_against(against: Any, net: Network) -> Null:
     """The null that draws, ready for this network; by default, the one that suits its weights."""
     if against is None and net.correlation:
         against = "one-factor"
+    elif against is None and net.n_samples is not None:
+        raise InputError(
+            "This network comes from time series but is no whole correlation matrix; it may have "
+            "been thresholded. Beside rewired networks, correlations of mere noise look modular. "
+            "Test the whole matrix, or choose the random networks with against (--against)."
+        )
     elif against is None:
         # Shuffled weights lose their tie to the nodes, and that alone moves Q, with signs too.
         unsigned = net.replace(weights=abs(net.weights)) if net.signed else net
         against = "degree" if unsigned.binary else "strength"
-    null = as_null(against)
-    null.check(net)
-    return null.fit(net)
+    return as_null(against).fitted(net)
 
 
 def statistics(

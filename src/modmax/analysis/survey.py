@@ -1,8 +1,8 @@
 """The test against chance for a whole collection of networks, a row for each."""
 
-import numbers
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, get_args
@@ -21,13 +21,9 @@ from modmax.analysis.collection import (
     shared_description,
 )
 from modmax.analysis.journal import Row
-from modmax.analysis.significance import (
-    SYMBOLS,
-    Alternative,
-    check_test,
-)
+from modmax.analysis.significance import SYMBOLS, Alternative, check_test, too_few_draws
 from modmax.analysis.study import TESTED, Study, rows_of
-from modmax.errors import InputError, check_choice, counted
+from modmax.errors import InputError, check_choice, check_range, counted
 from modmax.nulls import as_null
 
 _TYPES = {
@@ -94,6 +90,10 @@ class Survey:
         if untested := int((self.table["untested"] != "").sum()):
             count = counted(untested, "network")
             notes += (f'The null cannot test {count}; the column "untested" says why.',)
+        if self.settings:
+            notes += too_few_draws(
+                *itemgetter("n_resamples", "alternative", "alpha")(self.settings)
+            )
         return notes
 
     @property
@@ -189,8 +189,7 @@ def survey(
     """
     check_test(against, n_resamples, alternative, alpha)
     check_choice("effort", effort, get_args(Effort))
-    if gamma is not None and not (isinstance(gamma, numbers.Real) and np.isfinite(gamma)):
-        raise InputError(f"gamma must be a finite number, not {gamma!r}.")
+    check_range("gamma", gamma)
     against, null = (None if each is None else as_null(each) for each in (against, null))
     options = (gamma, effort, int(n_resamples), alternative, unipartite, resolve_seed(rng))
     study = Study(against, null, *options, check_reading(reading))
