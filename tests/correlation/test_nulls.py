@@ -241,6 +241,11 @@ def test_cut_correlations_are_not_set_against_whole_ones(cut):
 def test_rounded_or_all_positive_correlations_are_whole(shared):
     rng = np.random.default_rng(0)
     whole = np.corrcoef(rng.normal(size=(60, 1200)) + shared * rng.normal(size=1200))
+    whole[:8] = whole[:, :8] = 0
     assert next(
-        iter(mm.draw(mm.Network(whole.round(2), n_samples=1200), "one-factor", n=1))
+        iter(
+            mm.draw(
+                mm.Network(whole.round(2), correlation="pearson", n_samples=1200), "one-factor", n=1
+            )
+        )
     ).n_links

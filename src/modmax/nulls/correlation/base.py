@@ -60,12 +60,14 @@ def _check_whole(net: Network) -> None:
     """Cutting weak or negative correlations raises Q, and the draws are not cut."""
     if net.series is not None:
         return
-    values = pairs(to_dense(net.weights))
+    weights = to_dense(net.weights)
+    linked = weights.any(axis=0)  # a row of zeros is a region without signal
+    values = pairs(weights[np.ix_(linked, linked)])
     sizes = np.abs(values[values != 0])
     # Rounding also gives zeros, but about as many of the next value.
     cut = len(values) - len(sizes) > 10 + 3 * np.count_nonzero(sizes == sizes.min(initial=np.inf))
     near_zero = np.count_nonzero(values < 0.25 / np.sqrt(net.n_samples or 10_000))
-    if cut or (values.min() >= 0 and near_zero >= _MANY_NEAR_ZERO):
+    if cut or (values.min(initial=0) == 0 and near_zero >= _MANY_NEAR_ZERO):
         raise InputError(
             "These correlations were thresholded, or their negative values were removed or made "
             "positive. Random correlation matrices are whole, so beside them even noise would "
@@ -98,11 +100,3 @@ def pairs(matrix: Array) -> Array:
     """The value of each pair of nodes, once."""
     values: Array = matrix[~np.tri(len(matrix), dtype=bool)]
     return values
-
-
-def check_range(option: str, value: object, low: float, high: float) -> None:
-    """Refuse a parameter that is set, but not to a number from `low` to `high`."""
-    if value is not None and not (
-        isinstance(value, int | float | np.number) and low <= float(value) <= high
-    ):
-        raise InputError(f"{option} must be a number from {low:g} to {high:g}, not {value!r}.")

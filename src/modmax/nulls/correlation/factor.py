@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from modmax._types import Array
+from modmax.errors import check_range
 from modmax.network import Network
 from modmax.network.pearson import normalize, unit_columns
 from modmax.nulls.base import Sampler
 from modmax.nulls.correlation import residuals
 from modmax.nulls.correlation.base import (
     CorrelationNull,
-    check_range,
     on_scale,
     pearson,
     root_of,

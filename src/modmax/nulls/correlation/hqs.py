@@ -7,11 +7,11 @@ import numpy as np
 
 from modmax import _memory
 from modmax._types import Array
-from modmax.errors import InputError
+from modmax.errors import InputError, check_range
 from modmax.network import Network
 from modmax.network.pearson import normalize
 from modmax.nulls.base import Sampler
-from modmax.nulls.correlation.base import CorrelationNull, check_range, pairs, pearson, sampler_of
+from modmax.nulls.correlation.base import CorrelationNull, pairs, pearson, sampler_of
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from modmax._types import Array
+from modmax.errors import check_range
 from modmax.network import Network, to_dense
-from modmax.nulls.correlation.base import CorrelationNull, check_range, on_scale, pearson
+from modmax.nulls.correlation.base import CorrelationNull, on_scale, pearson
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ from typing import Any, Self
 import numpy as np
 
 from modmax._types import Array
-from modmax.errors import check_count
+from modmax.errors import check_count, check_range
 from modmax.network import Network
 from modmax.network.pearson import normalize, unit_columns
 from modmax.nulls.base import Sampler
 from modmax.nulls.correlation.base import (
     CorrelationNull,
-    check_range,
     on_scale,
     pairs,
     pearson,
