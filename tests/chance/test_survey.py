@@ -230,3 +230,10 @@ def test_q_is_at_least_poisots_on_every_web(data):
 def test_a_survey_says_when_it_has_too_few_draws_to_find_anything():
     frame = mm.survey([np.kron(np.eye(3), np.ones((3, 4)))], n_resamples=9, rng=0)
     assert mm.Survey.of(frame).notes == ("No p-value can be below 0.1; raise n_resamples.",)
+
+
+def test_a_web_whose_draws_all_tie_does_not_count_as_tested():
+    webs = [mm.Network(np.eye(2), kind="bipartite"), np.kron(np.eye(3), np.ones((3, 4)))]
+    frame = mm.survey(webs, n_resamples=99, rng=0)
+    assert "same Q" in frame["untested"].iloc[0]
+    assert frame["q_fdr"].iloc[1] == frame["q_pvalue"].iloc[1]

@@ -80,11 +80,8 @@ class Significance:
         """The verdict in plain words."""
         q, side = self.summary.loc["q"], self._side("q")
         source = f"{self.against} null, {counted(self.n_resamples, 'draw')}"
-        if q["null_sd"] == 0 and q["delta"] == 0 and self.n_resamples > 1:
-            return (
-                f"Every random network has the same Q as this one, {q['observed']:.4f}, so the "
-                f"{self.against} null cannot test it."
-            )
+        if reason := untestable(q, self.n_resamples, self.against):
+            return reason
         asked = {"greater": "more", "less": "less", "two-sided": "more or less"}[self.alternative]
         claim = f"is {side}" if side else f"is not significantly {asked}"
         verdict = (
@@ -237,6 +234,16 @@ def too_few_draws(n_resamples: int, alternative: Alternative, alpha: float) -> t
     smallest = min(1, (1 + (alternative == "two-sided")) / (1 + n_resamples))
     note = f"No p-value can be below {smallest:.3g}; raise n_resamples."
     return (note,) if smallest > alpha else ()
+
+
+def untestable(q: Any, n_resamples: int, against: str) -> str:
+    """Why these `COLUMNS` of Q are no test, if they are none."""
+    if n_resamples == 1 or q["null_sd"] or q["delta"]:
+        return ""
+    return (
+        f"Every random network has the same Q as this one, {q['observed']:.4f}, so the "
+        f"{against} null cannot test it."
+    )
 
 
 def one_network(data: Any, against: Any, unipartite: bool) -> Network:

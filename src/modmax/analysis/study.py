@@ -17,6 +17,7 @@ from modmax.analysis.significance import (
     fitted_against,
     one_network,
     statistics,
+    untestable,
 )
 from modmax.analysis.trial import Trial
 from modmax.errors import InputError
@@ -68,7 +69,11 @@ class Study:
         against = fitted_against(self.against, trial.net)
         drawn, notes = trial.against(against, self.n_resamples, self.seed, workers)
         row: Row = {"against": against.label, "notes": " ".join((*observed.notes, *notes))}
-        for score, values in statistics(observed, drawn, self.alternative).items():
+        scores = statistics(observed, drawn, self.alternative)
+        q = dict(zip(COLUMNS, scores["q"], strict=True))
+        if why := untestable(q, self.n_resamples, against.label):
+            return row | {"untested": why}
+        for score, values in scores.items():
             row.update(zip(TESTED[score], values[1:], strict=True))
         return row
 
