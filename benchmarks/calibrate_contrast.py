@@ -18,6 +18,7 @@ import modmax as mm
 from modmax.analysis.contrast import resampling
 from modmax.analysis.contrast.design import Design
 from modmax.analysis.contrast.links import LinkModel
+from modmax.analysis.contrast.noise import Noise
 from modmax.analysis.contrast.scoring import Scorer
 from modmax.analysis.contrast.subjects import Subjects
 
@@ -145,14 +146,13 @@ CHOOSING = [
     (real, clique, 16, 0.16, False),
     (real, graded, 12, 0.17, False),
     (real, clique, 16, 0.11, True),
+    (simulated, clique, 20, 0.055, False),
+    (simulated, patchy, 10, 0.09, False),
+    (independent, patchy, 12, 0.055, False),
+    (real, patchy, 18, 0.2, False),
 ]
-GAMMAS = (0.5, 1.0, 1.5, 2.0, 2.5)
-SCORES = {
-    "ΣB": lambda t, m, gamma, rho: t - gamma * m,
-    "ΣB / √m": lambda t, m, gamma, rho: (t - gamma * m) / np.sqrt(m),
-    "Σt / √m": lambda t, m, gamma, rho: t / np.sqrt(m),
-    "Σt / √(m + m(m − 1)ρ)": lambda t, m, gamma, rho: t / np.sqrt(m + m * (m - 1) * rho),
-}
+GAMMAS = (0.5, 0.75, 1.0, 1.5)
+OWN_SHARES = (0, 0.25, 0.5, 1)
 
 
 def choice(share):
@@ -166,20 +166,21 @@ def choice(share):
             model = LinkModel.of(subjects, design, remove_global)
             others = resampling.permutations(design, 99, int(rng.integers(2**32))).whole
             t = np.vstack([model.statistics(b)[1] for b in (resampling.unchanged(design), others)])
-            scorer = Scorer(
-                subjects.rows, subjects.columns, N, "t", 0, "quick", 0, model.correlation()
-            )
+            scorer = Scorer(subjects.rows, subjects.columns, N, "t", 0, "quick", 0, Noise.of(model))
             outcomes.append([_by_score(replace(scorer, gamma=g), t, truth) for g in GAMMAS])
-    table("γ", *SCORES)
+    table("γ", "ΣB", "S / √m", *(f"w = {own}" for own in OWN_SHARES))
     for gamma, means in zip(GAMMAS, np.mean(outcomes, axis=0), strict=True):
         row(gamma, *(f"{found:.0%} ({overlap:.2f})" for found, overlap in means))
 
 
 def _by_score(scorer, t, truth):
-    labels, sums, counts = scorer.sums(t, 1.0)
+    labels, sums, counts, variances = scorer.sums(t, 1.0)
+    spreads = [
+        np.maximum(counts, 1) ** 0.5,
+        *(scorer.noise.spread(counts, variances, w) for w in OWN_SHARES),
+    ]
     for_each = []
-    for score in SCORES.values():
-        scores = score(sums, np.maximum(counts, 1), scorer.gamma, scorer.correlation) * (counts > 0)
+    for scores in (sums - scorer.gamma * counts, *(sums / spread for spread in spreads)):
         null = scores.reshape(len(t), -1).max(axis=1)[1:]
         kept = np.take_along_axis(resampling.pvalues(scores[:2], null) <= 0.05, labels[:2], axis=1)
         for_each.append(_judged(kept[0].astype(int) - kept[1], truth))
@@ -309,7 +310,7 @@ def errors(share):
     table("Design", "Cohorts", "Any module", "Global difference", "Any module, `exchangeable=True`")
     for design in NULL_DESIGNS:
         outcomes, plain = [], []
-        for rng in trials(design.__name__, 300, share):
+        for rng in trials(design.__name__, 200, share):
             test = functools.partial(design(rng), rng=int(rng.integers(2**32)), jobs=1)
             outcomes.append(_rejections(test))
             if design in UNEQUAL:

@@ -48,7 +48,29 @@ def test_a_variable_is_tested(table, run):
 def test_two_of_several_groups_are_chosen_and_ordered(table, run):
     table["arm"] = np.repeat([1, 2, 3], [8, 6, 2])
     assert "3 values (1, 2, 3)" in run(table, "--group", "arm")
-    assert run(table, "--group", "arm", "--groups", 2, 1)["n_subjects"] == {"2": 6, "1": 8}
+    summary = run(table, "--group", "arm", "--groups", 2, 1)
+    assert summary["n_subjects"] == {"2": 6, "1": 8}
+    assert "Rows with another arm were not used: 3 (2)." in summary["notes"]
+
+
+def test_a_groups_other_spelling_is_neither_dropped_nor_a_group(table, run):
+    table.loc[2, "arm"] = "Drug"
+    for chosen in ((), ("--groups", "drug", "sham")):
+        assert "case or spaces: 'drug', 'Drug'" in run(table, "--group", "arm", *chosen)
+
+
+def test_padding_in_a_table_is_no_part_of_a_group(table, run):
+    table.loc[2, "arm"] = " drug "
+    assert run(table, "--group", "arm")["n_subjects"] == {"drug": 8, "sham": 8}
+
+
+def test_a_stray_word_never_turns_numbers_into_categories(table, run):
+    table["dose"] = np.arange(16) % 3
+    options = ("--group", "arm", "--covariates", "dose", "--drop-incomplete")
+    stray = table.assign(dose=["unknown", *table["dose"][1:]])
+    assert "but also 'unknown'" in run(stray, *options)
+    left_out = {"arm": table["arm"].mask(table.index == 0)}
+    assert run(stray.assign(**left_out), *options) == run(table.assign(**left_out), *options)
 
 
 @pytest.mark.parametrize(

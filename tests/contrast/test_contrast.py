@@ -72,7 +72,7 @@ def test_a_global_shift_is_reported_and_can_be_removed():
     cohort = noisy_cohort(24, 30, raised=12, size=2.5)
     cohort[:12] += 1
     kept, removed = (
-        mm.contrast(cohort[:12], cohort[12:], remove_global=remove, **QUICK)
+        mm.contrast(cohort[:12], cohort[12:], remove_global=remove, gamma=1, **QUICK)
         for remove in (False, True)
     )
     assert kept.modules["size"][0] == 30
@@ -80,6 +80,45 @@ def test_a_global_shift_is_reported_and_can_be_removed():
     assert best(removed) == ("a > b", MODULE, 0.01)
     assert removed.global_difference == pytest.approx(kept.global_difference, rel=1e-4)
     assert kept.global_difference["estimate"] == pytest.approx(1 + 2.5 * 10 / 435, abs=0.06)
+
+
+def with_global_signal(seed, n_nodes=30):
+    signal = np.random.default_rng(seed).normal(0, 0.7, (40, 1, 1))
+    return noisy_cohort(40, n_nodes, seed=100 + seed) + signal
+
+
+def test_a_large_weak_module_stands_out_from_subjects_global_signals():
+    def found(seed):
+        cohort = with_global_signal(seed)
+        cohort[:20, :12, :12] += 0.6
+        _, nodes, pvalue = best(mm.contrast(cohort[:20], cohort[20:], **QUICK))
+        return pvalue <= 0.05 and len(set(nodes) ^ set(range(12))) <= 3
+
+    assert sum(map(found, range(10))) >= 8
+
+
+def test_a_change_of_all_links_does_not_pass_for_a_change_of_a_few():
+    cohort = with_global_signal(0)
+    cohort[:20] += 1.5
+    found = mm.contrast(cohort[:20], cohort[20:], **QUICK).significant
+    assert found[["direction", "size"]].to_numpy().tolist() == [["a > b", 30]]
+
+
+def test_a_strong_module_neither_hides_a_weak_one_nor_makes_an_opposite_one():
+    cohort = with_global_signal(0)
+    cohort[:20, :12, :12] += 8
+    cohort[:20, 24:, 24:] += 1.2
+    found = mm.contrast(cohort[:20], cohort[20:], **QUICK).significant
+    assert sorted(found["nodes"]) == [list(range(12)), list(range(24, 30))]
+
+
+def test_categories_may_be_numbers_and_differ_between_the_groups():
+    first, second = list("1234" * 3), list("123" * 4)
+    parts = tuple(pd.Series(part, dtype="category") for part in (first, second))
+    result = mm.contrast(COHORT[:12], COHORT[12:], covariates=parts, **QUICK)
+    words = [f"site {site}" for site in first + second]
+    expected = mm.contrast(COHORT[:12], COHORT[12:], covariates=words, **QUICK)
+    np.testing.assert_array_equal(result.t, expected.t)
 
 
 def test_sparse_structural_networks_are_rescaled_and_their_absent_links_left_out():
@@ -130,7 +169,7 @@ def test_nodes_are_matched_by_name_across_the_groups():
 def test_a_region_that_one_subject_lacks_is_named_and_left_out():
     cohort = COHORT.copy()
     cohort[14, 2] = cohort[14, :, 2] = np.nan
-    result = mm.contrast(cohort[:12], cohort[12:], **QUICK)
+    result = mm.contrast(cohort[:12], cohort[12:], gamma=1, **QUICK)
     assert best(result)[1] == [0, 1, 3, 4]
     assert (result.labels[:, 2] == -1).all()
     assert any("everyone: 2." in note and "b[2]" in note for note in result.notes)
@@ -203,6 +242,12 @@ def test_a_result_is_plain_data_that_survives_saving(options, tmp_path):
         ({"covariates": {"age": np.where(np.arange(24) == 13, np.nan, AGE)}}, r"age .* b\[1\]"),
         ({"covariates": {"age": [*map(str, AGE[1:]), "?"]}}, r"numbers, but also '\?'"),
         ({"covariates": {"sex": ["m"] * 24}}, "sex is m for everyone"),
+        ({"covariates": {"smoker": [0, 1] * 11 + [1, "unknown"]}}, "but also 'unknown'"),
+        ({"covariates": {"age": list("123456" * 4)}}, "numbers as text"),
+        ({"covariates": {"sex": [*"fm" * 11, "f", ""]}}, r"sex is missing for b\[11\]"),
+        ({"covariates": {"sex": [*"fm" * 11, "f", "M"]}}, "case or spaces: 'm', 'M'"),
+        ({"strata": [*"xy" * 11, "x ", "y"]}, "case or spaces: 'x', 'x '"),
+        ({"covariates": (AGE, AGE**2)}, "24 rows for 12"),
         ({"covariates": AGE[:20]}, "20 rows for 24"),
         ({"covariates": {"id": IDS}}, "cannot fit"),
         ({"covariates": ["age"]}, "no attributes"),
@@ -227,6 +272,10 @@ def test_bad_options_are_named(options, message):
         (lambda: mm.contrast(COHORT[:5], COHORT[:5], paired=True), "same within every pair"),
         (lambda: mm.contrast(COHORT[:5], COHORT[5:, :9, :9]), "does not match"),
         (lambda: mm.associate(COHORT, list("xy" * 12)), "must be numbers"),
+        (lambda: mm.associate(COHORT, [*AGE[1:], "old"]), "but also 'old'"),
+        (lambda: mm.associate(COHORT[4:], AGE), "24 rows for 20"),
+        (lambda: mm.associate(COHORT[4:], pd.Series(AGE)), "24 rows for 20"),
+        (lambda: mm.associate(list(COHORT[:, :, :5]), AGE), "time series"),
         (lambda: mm.associate(COHORT, np.ones(24)), "for everyone"),
         (lambda: mm.associate(COHORT, AGE, covariates=AGE), "collinear"),
     ],

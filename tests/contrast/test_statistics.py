@@ -115,23 +115,37 @@ def test_z_values_that_pass_for_correlations_in_some_subjects_are_left_alone():
     assert any("used as given" in note for note in result.notes)
 
 
+def profiles(cohort):
+    """Each link's z-scores over subjects at unit length, less their mean over links; and that."""
+    units = stats.zscore(links(cohort)) / np.sqrt(len(cohort))
+    return units - units.mean(axis=1, keepdims=True), units.mean(axis=1)
+
+
 @pytest.mark.parametrize("shared", [0, 0.5, 1.5])
-def test_the_correlation_between_links_is_recovered(shared):
-    signal = np.random.default_rng(1).normal(size=(300, 1, 1))
-    cohort = noisy_cohort(300, 20) + shared * signal / signal.std()
+def test_the_correlation_between_links_is_recovered_beyond_a_global_signal(shared):
+    signal, everywhere = stats.zscore(np.random.default_rng(1).normal(size=(2, 300, 1, 1)), axis=1)
+    sides = (-1) ** np.arange(20)
+    cohort = noisy_cohort(300, 20) + shared * signal * np.outer(sides, sides) + everywhere
     found = mm.contrast(cohort[:150], cohort[150:], **QUICK).link_correlation
     assert found == pytest.approx(shared**2 / (1 + shared**2), abs=0.03)
 
 
-def test_each_modules_score_and_effect_follow_from_its_nodes():
+@pytest.mark.parametrize("shift", [0, 0.4])
+def test_each_modules_score_and_effect_follow_from_its_nodes(shift):
     cohort = noisy_cohort(20, 50, raised=10)
+    cohort[:10] += shift
     result = mm.contrast(cohort[:10], cohort[10:], **QUICK)
     assert set(result.modules["direction"]) == {"a > b", "a < b"}
+    own, shared = profiles(cohort)
     for module in result.modules.itertuples():
         inside, side = np.ix_(module.nodes, module.nodes), result.directions.index(module.direction)
-        t, means = links(result.t[inside]), links(cohort[(..., *inside)]).mean(axis=1)
-        spread = np.sqrt(len(t) + len(t) * (len(t) - 1) * result.link_correlation)
-        assert module.score == pytest.approx((1 - 2 * side) * t.sum() / spread, rel=1e-5)
+        signed, member = (1 - 2 * side) * result.t, np.isin(np.arange(50), module.nodes)
+        t, means = links(signed[inside]), links(cohort[(..., *inside)]).mean(axis=1)
+        background = np.clip(np.median(links(signed)), 0, 2 * np.linalg.norm(shared))
+        typical = len(t) + len(t) * (len(t) - 1) * result.link_correlation
+        variance = np.sum((own @ links(np.outer(member, member))) ** 2)
+        spread = np.sqrt(max(0.75 * typical + 0.25 * variance, 1))
+        assert module.score == pytest.approx((t - background).sum() / spread, rel=1e-4)
         assert module.pvalue == (1 + np.sum(result.null_distribution >= module.score)) / 20
         d = stats.ttest_ind(means[:10], means[10:]).statistic * np.sqrt(2 / 10)
         assert module.effect_size == pytest.approx(d, rel=1e-4)

@@ -32,23 +32,26 @@ def studentise(sums: Array, squares: Array, factors: Array, first: int, t: Array
 
 
 @kernel
-def fill(statistics: Array, rows: Array, columns: Array, gamma: np.float32, b: Array) -> None:
-    """Layers 2r and 2r + 1 of `b` become ±`statistics[r]` − γ; two arcs of a pair add up."""
+def fill(statistics: Array, rows: Array, columns: Array, offsets: Array, b: Array) -> None:
+    """Layers 2r and 2r + 1 of `b` become ±`statistics[r]` − offset; two arcs of a pair add up."""
     for r in range(len(statistics)):
         values, up, down = statistics[r], b[2 * r], b[2 * r + 1]
+        above, below = offsets[r, 0], offsets[r, 1]
         up[:], down[:] = 0.0, 0.0
         for link in range(len(rows)):
             i, j = rows[link], columns[link]
-            up[i, j] = up[j, i] = up[i, j] + (values[link] - gamma)
-            down[i, j] = down[j, i] = down[i, j] - (values[link] + gamma)
+            up[i, j] = up[j, i] = up[i, j] + (values[link] - above)
+            down[i, j] = down[j, i] = down[i, j] - (values[link] + below)
 
 
 @kernel
 def module_sums(
-    statistics: Array, rows: Array, columns: Array, labels: Array
-) -> tuple[Array, Array]:
-    """By row of `labels` and by module: the directed sum of statistics, and the number of links."""
+    statistics: Array, rows: Array, columns: Array, labels: Array, profiles: Array
+) -> tuple[Array, Array, Array]:
+    """By row of `labels` and by module: Σ ±statistic, the number of links, and |Σ profile|²."""
     sums, counts = np.zeros(labels.shape), np.zeros(labels.shape, np.int64)
+    variances = np.zeros(labels.shape)
+    totals = np.zeros((labels.shape[1], profiles.shape[1]), np.float32)
     for layer in range(len(labels)):
         values, modules, sign = statistics[layer // 2], labels[layer], 1 - 2 * (layer % 2)
         for link in range(len(rows)):
@@ -56,7 +59,14 @@ def module_sums(
             if module == modules[columns[link]]:
                 sums[layer, module] += sign * values[link]
                 counts[layer, module] += 1
-    return sums, counts
+                for subject in range(profiles.shape[1]):
+                    totals[np.uint32(module), subject] += profiles[link, subject]
+        for module in range(len(totals)):
+            if counts[layer, module]:
+                for subject in range(totals.shape[1]):
+                    variances[layer, module] += totals[module, subject] ** 2
+                    totals[module, subject] = 0
+    return sums, counts, variances
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from modmax import readers
-from modmax.analysis.contrast.covariates import is_blank
+from modmax.analysis.contrast.covariates import check_spelling, is_blank
 from modmax.errors import InputError, check_choice, counted, listing
 from modmax.network import Network, Stack
 from modmax.network.series import correlate
@@ -70,10 +70,10 @@ def read_cohort(
         notes.append(f"No row names {counted(len(spare), 'file')}, not used: {listing(spare)}.")
     if group:
         table[group] = table[group].map(_as_text, na_action="ignore")
-        for level in groups or ():
-            check_choice(group, level, sorted(table[group].dropna().unique()))
-        table = table[table[group].isin(groups) | table[group].isna()] if groups else table
+        check_spelling(table[group])
+        table = _chosen(table, group, groups, notes) if groups else table
     table = _complete(table, id_column, used, drop_incomplete, notes)
+    table = table.assign(**{name: _retyped(table[name]) for name in set(columns) - {group}})
     table = table.sort_values(_PATH, key=lambda paths: paths.map(str), ignore_index=True)
     paths = table.pop(_PATH).tolist()
     stems = [readers.stem_of(path) for path in paths]
@@ -112,6 +112,24 @@ def split(
         level: cohort[mask].replace(layer_names=tuple(ids[mask]), notes=tuple(notes))
         for level, mask in masks.items()
     }
+
+
+def _chosen(table: Any, group: str, groups: Sequence[str], notes: list[str]) -> Any:
+    counts = table[group].value_counts().sort_index()
+    for level in groups:
+        check_choice(group, level, list(counts.index))
+    others = counts[~counts.index.isin(groups)]
+    if len(others):
+        left = listing(f"{level} ({count})" for level, count in others.items())
+        notes.append(f"Rows with another {group} were not used: {left}.")
+    return table[~table[group].isin(others.index)]
+
+
+def _retyped(column: Any) -> Any:
+    """A column is text for the sake of one word, even if that row has been left out since."""
+    values = pd.to_numeric(column, errors="coerce")
+    codes = column.astype(str).str.match(r"0\d").any()
+    return column if codes or values.isna().any() else values
 
 
 def _as_text(value: Any) -> str:

@@ -40,6 +40,9 @@ class Roster:
         else:
             parts = self._from_one_table(_frame(given, option), option)
         table = pd.concat(parts, ignore_index=True).infer_objects()
+        for name in table:  # concat forgets categories that differ between the stacks
+            if all(name in part and part[name].dtype == "category" for part in parts):
+                table[name] = table[name].astype("category")
         for name, column in table.items():
             if absent := [self.titles[k] for k in np.flatnonzero(is_blank(column)).tolist()]:
                 raise InputError(
@@ -63,7 +66,9 @@ class Roster:
         codes = np.zeros(len(effect), np.intp)
         columns = {"a constant": np.ones(len(effect))}
         if len(strata.columns):
-            levels = strata.astype(str).agg("/".join, axis=1)
+            for _, column in strata.items():
+                check_spelling(column)
+            levels = strata.astype(str).agg("/".join, axis=1).astype("category")
             codes = pd.factorize(levels)[0]
             if codes.any():
                 columns |= _columns(levels.to_frame("/".join(strata.columns)))
@@ -73,12 +78,25 @@ class Roster:
 
 
 def is_blank(column: Any) -> Array:
-    return np.asarray(column.isna() | column.isin([np.inf, -np.inf]))
+    empty = column.astype(str).str.strip() == ""
+    return np.asarray(column.isna() | column.isin([np.inf, -np.inf]) | empty)
+
+
+def check_spelling(column: Any) -> None:
+    """Values that differ only in case or spaces must not become levels of their own."""
+    levels = pd.Series(column.dropna().unique(), dtype=object).map(str)
+    alike = levels[levels.str.casefold().str.split().map(tuple).duplicated(keep=False)]
+    if len(alike):
+        raise InputError(
+            f"{column.name} has values that differ only in case or spaces: "
+            f"{listing(map(repr, sorted(alike, key=str.casefold)))}. Spell each one way."
+        )
 
 
 def numbers(column: Any) -> Array:
     """The variable of an association."""
     if not pd.api.types.is_numeric_dtype(column):
+        _check_words(column)
         raise InputError(
             f"{column.name} must be numbers, but holds {listing(column.unique(), 3)}. "
             "To compare two groups, use contrast."
@@ -114,13 +132,16 @@ def _joined(frame: Any, stacks: Sequence[Stack], option: str) -> Any:
     names = [name for stack in stacks for name in stack.layer_names]
     if is_named(names):
         frame = in_order(frame, names, option)
-    elif len(set(names)) == len(names) and set(names) <= set(frame.index):
-        if not pd.Index(names).is_monotonic_increasing and frame.index.is_monotonic_increasing:
-            raise InputError(
-                f"The rows of {option} may follow the layers as given here, or the stack that they "
-                "were selected from. Give the stack these columns as attributes, or pass an array."
-            )
-        frame = frame if len(frame) == len(names) else frame.loc[names]
+    elif (
+        len(set(names)) == len(names)
+        and set(names) <= set(frame.index)
+        and frame.index.is_monotonic_increasing
+        and not pd.Index(names).is_monotonic_increasing
+    ):
+        raise InputError(
+            f"The rows of {option} may follow the layers as given here, or the stack that they "
+            "were selected from. Give the stack these columns as attributes, or pass an array."
+        )
     if len(frame) != len(names):
         raise InputError(
             f"{option} has {len(frame)} rows for {len(names)} networks. Give a row for each, "
@@ -138,20 +159,27 @@ def _columns(table: Any) -> dict[str, Array]:
         if pd.api.types.is_numeric_dtype(column):
             columns[name] = column.to_numpy(np.float64)
             continue
-        _check_levels(column)
+        check_spelling(column)
+        _check_words(column)
         for level in column.unique()[1:]:
             columns[f"{name}={level}"] = (column == level).to_numpy(np.float64)
     return columns
 
 
-def _check_levels(column: Any) -> None:
-    """One stray word must not turn a column of measurements into dozens of categories."""
-    levels = pd.Series(column.unique(), dtype=object)
-    words = levels[pd.to_numeric(levels, errors="coerce").isna()]
-    if 0 < 3 * len(words) < len(levels) and column.dtype != "category":
+def _check_words(column: Any) -> None:
+    """Neither a stray word nor being stored as text may turn measurements into categories."""
+    if column.dtype == "category":
+        return
+    words = column[pd.to_numeric(column, errors="coerce").isna()]
+    if 0 < 2 * len(words) < len(column):
         raise InputError(
-            f"{column.name} holds numbers, but also {listing(map(repr, words))}. "
-            "Correct those, or leave those subjects out."
+            f"{column.name} holds numbers, but also {listing(map(repr, words.unique()))}. "
+            "Correct those, or leave those subjects out. For categories, use a word for each."
+        )
+    if words.empty and column.nunique() > 2:
+        raise InputError(
+            f"{column.name} holds numbers as text ({listing(map(repr, column.unique()), 3)}). "
+            "Give plain numbers; or for categories, a word for each or a pandas category."
         )
 
 

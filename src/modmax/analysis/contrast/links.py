@@ -12,7 +12,6 @@ from modmax.analysis.contrast.resampling import Batch
 from modmax.analysis.contrast.subjects import Subjects
 
 _BLOCK = 1024  # links at a time, so that the products stay in the cache
-_COMPARED = 256  # this many subjects tell the correlation between links as well as all would
 
 
 @dataclass(frozen=True)
@@ -74,25 +73,6 @@ class LinkModel:
             _kernels.studentise(sums, weights @ np.square(part), factors, first, t)
             np.multiply(sums[:, 0], np.float32(length), out=slopes[:, first : first + block])
         return slopes, t
-
-    def correlation(self) -> float:
-        """The root mean square correlation of two links, less what sampling adds to it.
-
-        Its square is also that of the cosine between two subjects, and they are far fewer.
-        """
-        some = slice(None, None, -(-self.residuals.shape[1] // _COMPARED))
-        nuisance = self.design.nuisance[some]
-        products = np.zeros((len(nuisance), len(nuisance)))
-        for part in self.residuals:
-            lengths = np.linalg.norm(part, axis=0)
-            units = part[some] / np.where(lengths > 0, lengths, 1)
-            products += units @ units.T
-        if not products.trace():
-            return 0.0
-        independent = np.eye(len(nuisance)) - nuisance @ nuisance.T
-        excess = products / products.trace() - independent / independent.trace()
-        between = len(excess) * excess[np.triu_indices(len(excess), 1)]
-        return float(np.sqrt(np.clip(np.mean(between**2) - 1 / len(self.means), 0, 1)))
 
     def averaged(self, links: Array) -> tuple[Array, float]:
         """Each subject's residual over these columns, and their mean, in the weights' own units."""

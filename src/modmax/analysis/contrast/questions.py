@@ -40,9 +40,9 @@ def contrast(
 ) -> Contrast:
     """Find the modules whose links differ between two groups or conditions, and test them.
 
-    Modularity is maximised on B = t − γ and on B = −t − γ, where t is each link's Welch statistic.
-    A module of m links scores Σt / √(m + m(m − 1)ρ), where ρ is the typical correlation of two
-    links. Its p-value compares that with the largest score of each resample, searched afresh.
+    Modularity is maximised on B = ±t − c − γ, where t is each link's Welch statistic and c is what
+    subjects' global signals may have added to all of them. A module scores Σ(±t − c) over the s.d.
+    of that sum. Its p-value compares that with the largest score of each resample, searched afresh.
 
     Parameters
     ----------
@@ -62,7 +62,7 @@ def contrast(
     statistic
         "difference" takes B = ±(mean of a − mean of b) − γ and the score ΣB, without Fisher's z.
     gamma
-        By default 1 for "t" and 0 for "difference". Larger values give smaller modules.
+        By default 0.75 for "t" and 0 for "difference". Larger values give smaller modules.
     remove_global
         Bring every network to the same mean weight first.
     nbs

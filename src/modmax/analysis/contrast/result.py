@@ -37,7 +37,8 @@ class Contrast:
     nbs
         The components of the network-based statistic, where it was asked for.
     link_correlation
-        The ρ of the score: the root mean square correlation of two links over subjects.
+        The ρ of the score: the root mean square correlation of two links over subjects, beyond
+        what all links share.
     exact
         Whether every distinct rearrangement was used.
     """

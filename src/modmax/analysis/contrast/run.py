@@ -13,6 +13,7 @@ from modmax.analysis.contrast import inference, resampling
 from modmax.analysis.contrast.design import Design
 from modmax.analysis.contrast.inference import GLOBAL, MODULES, NBS, Study
 from modmax.analysis.contrast.links import LinkModel
+from modmax.analysis.contrast.noise import Noise
 from modmax.analysis.contrast.result import Contrast
 from modmax.analysis.contrast.scoring import DEFAULT_GAMMA, Scorer, Statistic
 from modmax.analysis.contrast.subjects import Subjects
@@ -46,10 +47,10 @@ class Settings:
     def thresholds(self) -> list[Any]:
         return [] if self.nbs is None else np.ravel(self.nbs).tolist()
 
-    def scorer(self, subjects: Subjects, correlation: float = 0.0) -> Scorer:
+    def scorer(self, subjects: Subjects, noise: Noise | None = None) -> Scorer:
         gamma = DEFAULT_GAMMA[self.statistic] if self.gamma is None else float(self.gamma)
         links = (subjects.rows, subjects.columns, subjects.layers[0].n_nodes)
-        return Scorer(*links, self.statistic, gamma, self.effort, self.seed, correlation)
+        return Scorer(*links, self.statistic, gamma, self.effort, self.seed, noise)
 
     def schemes(self, design: Design) -> list[resampling.Resamples]:
         """Permutations need the subjects to be alike under the null, and flips symmetric errors."""
@@ -70,7 +71,8 @@ def tested(
     """`effect` is each subject's group or value, as the result lists it."""
     with one_blas_thread:
         model = LinkModel.of(subjects, design, settings.remove_global)
-        scorer = settings.scorer(subjects, model.correlation())
+        noise = Noise.of(model) if settings.statistic == "t" else None
+        scorer = settings.scorer(subjects, noise)
         study = Study(model, scorer, tuple(map(float, settings.thresholds)))
         slopes, t = model.statistics(resampling.unchanged(design))
         partitions, schemes = study.partitions(slopes, t), settings.schemes(design)
@@ -109,7 +111,7 @@ def tested(
         null_distribution=null[:, MODULES].copy(),
         subjects=pd.concat([effect, pd.DataFrame(means, effect.index, columns)], axis=1),
         nbs=_components(study, partitions[1:], null[:, NBS:], names, details["directions"]),
-        link_correlation=scorer.correlation,
+        link_correlation=noise.correlation if noise else None,
         exchangeable=settings.exchangeable,
         exact=schemes[0].exact,
         **details,

@@ -9,16 +9,17 @@ from modmax import search
 from modmax._parallel import batches
 from modmax._types import Array, Effort
 from modmax.analysis.contrast import _kernels
+from modmax.analysis.contrast.noise import Noise
 
 Statistic: TypeAlias = Literal["t", "difference"]
 
-DEFAULT_GAMMA = {"t": 1.0, "difference": 0.0}
+DEFAULT_GAMMA = {"t": 0.75, "difference": 0.0}
 _CACHED = 2**18  # entries of B that are filled and searched in one go
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """Finds the modules of B = ±statistic − γ. Row 2r of a result is +, and row 2r + 1 is −."""
+    """Finds the modules of B = ±statistic − background − γ. Row 2r is +, and row 2r + 1 is −."""
 
     rows: Array
     columns: Array
@@ -28,31 +29,35 @@ class Scorer:
     effort: Effort
     # One seed for every search makes a score a fixed function of the data, as a test needs.
     seed: int
-    correlation: float = 0.0  # between two links, over subjects
+    noise: Noise | None  # None for raw differences, which are summed as they are
 
     def modules(self, values: Array, unit: float) -> tuple[Array, Array]:
         """Labels and each label's score, from resamples × links in `unit`s."""
-        labels, sums, counts = self.sums(values, unit)
-        if self.statistic == "difference":
+        labels, sums, counts, variances = self.sums(values, unit)
+        if self.noise is None:
             return labels, np.maximum(sums - self.gamma * counts, 0)
-        # The s.d. of a sum of correlated t. With √links alone, the large modules that subjects'
-        # global signals produce by chance would set the bar for all others.
-        spread = np.sqrt(counts * (1 + (counts - 1) * self.correlation))
-        return labels, np.maximum(sums, 0) / np.maximum(spread, 1)
+        return labels, np.maximum(sums, 0) / self.noise.spread(counts, variances)
 
-    def sums(self, values: Array, unit: float) -> tuple[Array, Array, Array]:
-        """Labels, and for each label the sum of ±statistic over its links and their number."""
-        labels = self._search(values, np.float32(self.gamma / unit))
-        sums, counts = _kernels.module_sums(values, self.rows, self.columns, labels)
-        return labels, sums * unit, counts
+    def sums(self, values: Array, unit: float) -> tuple[Array, Array, Array, Array]:
+        """Labels, and for each: Σ (±statistic − background), its links, and its own variance."""
+        n_links = len(self.rows)
+        background, profiles = np.zeros((len(values), 2), "f4"), np.empty((n_links, 0), "f4")
+        if self.noise is not None:
+            background, profiles = self.noise.background(values[:, :n_links]), self.noise.profiles
+        labels = self._search(values, background + np.float32(self.gamma / unit))
+        sums, counts, variances = _kernels.module_sums(
+            values, self.rows, self.columns, labels, profiles
+        )
+        return labels, (sums - background.reshape(-1, 1) * counts) * unit, counts, variances
 
-    def _search(self, values: Array, gamma: np.float32) -> Array:
-        parts = batches(values, _CACHED // (2 * self.n_nodes**2))
+    def _search(self, values: Array, offsets: Array) -> Array:
+        size = _CACHED // (2 * self.n_nodes**2)
+        parts = batches(values, size)
         room = np.empty((2 * len(parts[0]), self.n_nodes, self.n_nodes), np.float32)
         found = []
-        for part in parts:
+        for part, offset in zip(parts, batches(offsets, size), strict=True):
             problem = search.DenseProblem(room[: 2 * len(part)], np.ones(2 * len(part)))
-            _kernels.fill(part, self.rows, self.columns, gamma, problem.values)
+            _kernels.fill(part, self.rows, self.columns, offset, problem.values)
             seeds = np.full(2 * len(part), self.seed, np.uint64)
             found.append(
                 search.search_layers(problem, search.plan_for(problem, self.effort), seeds)

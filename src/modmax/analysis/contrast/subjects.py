@@ -93,7 +93,14 @@ class Subjects:
 def as_stack(data: Any) -> Stack:
     """A stack as it is, and a single network as a stack of one."""
     given = Stack(data) if isinstance(data, dict) else as_network_or_stack(data)
-    return given if isinstance(given, Stack) else Stack([given])
+    stack = given if isinstance(given, Stack) else Stack([given])
+    first = data[0] if isinstance(data, list | tuple) else data
+    if stack[0].kind == "bipartite" and stack[0].signed and not isinstance(first, Network | Stack):
+        raise InputError(
+            "These matrices are not square and have negative values, as time series do. Pass each "
+            'through correlate; or, for networks, give Stack(data, kind="bipartite").'
+        )
+    return stack
 
 
 def is_named(names: Sequence[Hashable]) -> bool:

@@ -80,7 +80,7 @@ def contrast(
     statistic
         What B is made of: each link's t, or its raw difference.
     gamma
-        What is subtracted from the statistic. By default 1 for t, and 0 for difference.
+        What is subtracted from the statistic. By default 0.75 for t, and 0 for difference.
     remove_global
         Bring every network to the same mean weight first.
     nbs
