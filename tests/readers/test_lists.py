@@ -86,6 +86,7 @@ def test_a_correlation_matrix_in_long_form_keeps_its_nature(write):
         ("source,target,weight\na,b,1\nb,c,many\n", "Line 3, column 3"),
         ("source,target\ngrass,hare\nHare,fox\n", "'hare' and 'Hare'"),
         ("source,target\n", "no links"),
+        ("target,weight\nfox,0.5\nfox,1.5\nfox,2\nowl,3\n", "Column 2 holds fractions"),
         ("source,target\na,b\nsource,target\nb,c\n", "Line 3 repeats the header"),
         ("eater,eaten\nfox,hare\nhare,grass\n", "a header or a link"),
     ],

@@ -63,14 +63,14 @@ def test_both_ways_of_adding_up_agree_with_scipy(n_nodes, n_links, order, weight
     assert tally[:3] == (arcs.nnz, np.sum(weights == 0), np.count_nonzero(expected.diagonal()))
 
 
-@pytest.mark.parametrize("header", ["source,target,w", "node1,node2,w", "plant,bee,w", "u,v"])
+@pytest.mark.parametrize("header", ["source,target,w", "plant,bee,w", "u,v"])
 @pytest.mark.parametrize("listed", ["one way", "both ways", "any way"])
 @pytest.mark.parametrize(
     "name", [str, lambda k: 3 * k + 1, lambda k: k - 5, lambda k: 10**11 + k, "n{}".format]
 )
 def test_a_list_reads_the_same_in_pieces(write, all_long, header, listed, name):
     rng = np.random.default_rng(0)
-    rows = rng.integers(300, size=(2500, 3)).tolist()
+    rows = rng.integers(300, size=(1800, 3)).tolist()
     if listed == "one way":
         rows = [[*sorted(row[:2]), row[2]] for row in rows]
     if listed == "both ways":

@@ -60,6 +60,7 @@ def test_short_utf8_is_not_taken_for_cp1252(write):
         (",bee,unknown\nrose,1,2\nunknown,0,3\nsage,1,1\n", "share only 'unknown'"),
         ("1,1,0,0,1\n0,1,0,1,0\n1,0,0,0,0\n0,0,1,1,0\n1,0,0,0,1\n", "Set kind"),
         ("0,1,1\n0,0,1\n0,0,0\n", "one triangle"),
+        ("name,Apis,Osmia,Pieris\n,1,0,2\n,0,3,1\n,4,1,0\n,2,2,1\n", "'name' is empty"),
         ("1,1\n1,0\n", "Set kind"),
         ("1,2\n2,3\n3,4\n", "list of links or a matrix"),
         ("", "empty"),

@@ -74,14 +74,19 @@ def clean(
     heading: str,
 ) -> Cleaned:
     """Settle the kind, the missing nodes and the diagonal. Changes `matrix`."""
-    rows, columns = matrix.shape
+    rows = matrix.shape[0]
+    notes: list[str] = []
     if kind == "bipartite":
         if correlation:
             raise InputError("A bipartite network cannot be a correlation matrix.")
+        missing = np.zeros(len(names), bool)
+        if not sparse.issparse(matrix) and (blank := np.isnan(matrix)).any():
+            missing = np.r_[blank.all(axis=1), blank.all(axis=0)]
+            matrix[missing[:rows]] = matrix[:, missing[rows:]] = 0
+            notes += _missing_note(missing, names)
         check_cells(matrix, names[:rows], names[rows:])
-        return Cleaned(matrix, kind, np.zeros(rows + columns, bool))
+        return Cleaned(matrix, kind, missing, notes=notes)
 
-    notes: list[str] = []
     missing, diagonal = np.zeros(rows, bool), matrix.diagonal().astype(np.float64)
     gap, largest, not_finite = _asymmetry(matrix, kind, diagonal)
     if not_finite and not sparse.issparse(matrix):
@@ -159,18 +164,20 @@ def _clear_missing(matrix: Array, names: Sequence[Hashable], notes: list[str]) -
     blank = np.isnan(matrix)
     np.fill_diagonal(blank, True)
     missing = np.asarray(blank.all(axis=0) & blank.all(axis=1))
-    if missing.all():
-        raise InputError("Every weight is missing.")
     matrix[missing] = matrix[:, missing] = 0
-    if missing.any():
-        notes.append(
-            f"No data for {counted(int(missing.sum()), 'node')}, left out with label -1: "
-            f"{listing(names[i] for i in np.flatnonzero(missing).tolist())}."
-        )
+    notes += _missing_note(missing, names)
     for triangle in (np.tri(len(matrix), k=-1, dtype=bool), ~np.tri(len(matrix), dtype=bool)):
         if blank[triangle].all():
             matrix[triangle] = 0
     return missing
+
+
+def _missing_note(missing: Array, names: Sequence[Hashable]) -> list[str]:
+    if missing.all():
+        raise InputError("Every weight is missing.")
+    absent = [names[node] for node in np.flatnonzero(missing).tolist()]
+    note = f"No data for {counted(len(absent), 'node')}, left out with label -1: {listing(absent)}."
+    return [note] if absent else []
 
 
 def is_workable(largest: float) -> bool:

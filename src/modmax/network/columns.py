@@ -5,6 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
+from modmax._types import Array, Kind
 from modmax.errors import InputError, listing
 
 Column: TypeAlias = str | int  # a name, or a number that counts from 1
@@ -87,6 +90,29 @@ def fitting_ends(header: Sequence[str], texts: Sequence[int]) -> tuple[int, int,
     known = known_ends(header)
     alike = known is not None and (known[0] in texts) == (known[1] in texts)
     return known if alike or (known and known[2] == "arcs") else None
+
+
+def are_links(values: Array, kind: Kind | None) -> bool | None:
+    """Whether a few columns of numbers are links. None where they could as well be a matrix."""
+    ends = values[:5000, :2].astype(np.float64)
+    n_rows, width = len(ends), values.shape[1]
+    if not (np.isfinite(ends).all() and (ends >= 0).all() and (ends % 1 == 0).all()):
+        return False
+    if ends.max() <= 1 or kind == "bipartite":
+        return False
+    if n_rows == width:
+        symmetric = np.array_equal(values, values.T)
+        triangle = not np.tril(values, -1).any()
+        if symmetric or triangle or width > 3 or kind == "directed" or not values.diagonal().any():
+            return False
+    if kind is not None:
+        return True
+    ids = np.unique(ends)
+    distinct = len(np.unique(ends, axis=0)) >= 0.9 * n_rows
+    like_ids = len(ids) >= 0.8 * (np.ptp(ids) + 1) or n_rows >= 200
+    if n_rows >= 20 and distinct and like_ids and np.mean(ends[:, 0] == ends[:, 1]) <= 0.2:
+        return True
+    return False if width > 3 else None
 
 
 def choose_columns(

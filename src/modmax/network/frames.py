@@ -1,26 +1,53 @@
-"""A DataFrame as a network: a matrix with names, or a list of links."""
+"""A DataFrame or an array as a network: a matrix, or a list of links."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
 
 from modmax._types import Array, Kind
 from modmax.errors import InputError
-from modmax.network.columns import Choice, choose_columns, describe_columns, fitting_ends
+from modmax.network.columns import Choice, are_links, choose_columns, describe_columns, fitting_ends
 from modmax.network.edges import from_edges, numbered
-from modmax.network.grid import Grid, from_grid
+from modmax.network.grid import Grid, from_grid, refuse_series
 from modmax.network.sources import Source, is_instance
+
+
+def from_array(data: Any, kind: Kind | None) -> Source:
+    """A matrix, unless its shape and numbers show it to be links or a time series."""
+    if kind == "bipartite":
+        return Source(data, kind)
+    array: Array = np.empty(0)
+    with contextlib.suppress(TypeError, ValueError):  # `as_matrix` says what is wrong
+        array = np.asarray(data) if isinstance(data, np.ndarray | list | tuple) else array
+    oblong = array.ndim == 2 and 0 < len(array) != array.shape[1] > 0
+    if oblong and array.dtype.kind in "iuf":
+        if _lists_links(array, kind):
+            import pandas as pd
+
+            return from_frame(pd.DataFrame(array), kind)
+        if kind is None and array.min() < 0:
+            refuse_series(Grid(array))
+    return Source(data, kind)
 
 
 def from_frame(frame: Any, kind: Kind | None) -> Source:
     """Links if two columns name their ends; else a matrix, named by the index or a first column."""
     if frame.empty:
         raise InputError(f"The network is empty: its table has shape {frame.shape}.")
-    header = ["" if isinstance(name, int) else str(name) for name in frame.columns]
+    if frame.columns[0] == "Unnamed: 0" and frame.shape[1] > 1:  # an index, read as a column
+        frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0].to_numpy())
+    named_rows = frame.index.dtype.kind not in "iu"
+    if frame.index.nlevels == 2 and frame.shape[1] == 1:  # as groupby and stack leave links
+        frame, named_rows = frame.reset_index(allow_duplicates=True), False
+    numbered_columns = frame.columns.dtype.kind in "iu"
+    header = ["" if numbered_columns else str(name) for name in frame.columns]
     loose = [k for k, dtype in enumerate(frame.dtypes) if dtype.kind not in "biuf"]
     texts = [k for k in loose if _holds_names(frame.iloc[:, k])]
-    named_rows = frame.index.dtype.kind not in "iu"
-    if not named_rows and (fitting_ends(header, texts) or len(texts) >= 2):
+    if len(texts) >= 2 or (not named_rows and fitting_ends(header, texts)):
+        return _from_links(frame, header, texts, kind)
+    narrow = not (named_rows or texts) and 3 >= len(header) != len(frame)
+    if narrow and (header[-1].lower() == "weight" or _lists_links(_numbers(frame), kind)):
         return _from_links(frame, header, texts, kind)
     if not named_rows and texts == [0]:
         frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
@@ -31,6 +58,17 @@ def from_frame(frame: Any, kind: Kind | None) -> Source:
         columns = [same.get(str(name), name) for name in columns]
     heading = " ".join(str(axis.name or "") for axis in frame.axes)
     return from_grid(Grid(_numbers(frame), rows, columns, heading=heading), kind)
+
+
+def _lists_links(values: Array, kind: Kind | None) -> bool:
+    """Bare numbers are usually a matrix, so they are read as links only if `kind` says so."""
+    links = values.shape[1] in (2, 3) and bool(are_links(values, kind))
+    if links and kind is None:
+        raise InputError(
+            f"These {values.shape[1]} columns of numbers look like a list of links. If they are, "
+            'set kind to "undirected" or "directed"; for a matrix, set kind to "bipartite".'
+        )
+    return links
 
 
 def _from_links(frame: Any, header: list[str], texts: list[int], kind: Kind | None) -> Source:
@@ -44,8 +82,13 @@ def _from_links(frame: Any, header: list[str], texts: list[int], kind: Kind | No
     if (unnamed := ends.isna().any(axis=1)).any():
         raise InputError(f"The link in row {unnamed.idxmax()!r} lacks an end. Fill it in.")
     weights = None if columns.weight is None else _numbers(frame.iloc[:, [columns.weight]])[:, 0]
-    edges = numbered(ends.iloc[:, 0].to_numpy(), ends.iloc[:, 1].to_numpy(), weights)
+    edges = numbered(_ends(ends.iloc[:, 0]), _ends(ends.iloc[:, 1]), weights)
     return from_edges(edges, kind, columns.relation, [describe_columns(header, columns)])
+
+
+def _ends(column: Any) -> Array:
+    ends: Array = column.to_numpy()
+    return ends if ends.dtype.kind in "iuf" else np.fromiter(_names(column), object, len(ends))
 
 
 def _holds_names(column: Any) -> bool:

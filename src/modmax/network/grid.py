@@ -71,13 +71,19 @@ def _source(grid: Grid, kind: Kind | None, align: Align | None) -> Source:
     return _joined_by_name(grid, rows, columns, kind, align)
 
 
-def _refuse_other_readings(grid: Grid) -> None:
+def refuse_series(grid: Grid) -> None:
     n_rows, n_columns = grid.values.shape
-    if looks_like_series(grid):
+    if _looks_like_series(grid):
         raise (InputError if n_rows == n_columns else LooksLikeSeries)(
             f"This {n_rows} × {n_columns} table looks like a time series, not a network. Set "
-            'series to correlate it; if it is a network, set kind to "bipartite" or "directed".'
+            "series (--series) to correlate its file, or use mm.correlate; if it is a network, "
+            'set kind (--kind) to "bipartite" or "directed".'
         )
+
+
+def _refuse_other_readings(grid: Grid) -> None:
+    refuse_series(grid)
+    n_rows, n_columns = grid.values.shape
     tiny = n_rows == n_columns <= 4 and grid.rows is None and grid.columns is None
     if tiny and np.isin(grid.values, (0, 1)).all() and grid.values.diagonal().any():
         raise InputError(  # so small a bipartite web is often symmetric by chance
@@ -115,7 +121,7 @@ def _is_serial(names: Sequence[Hashable] | None) -> bool:
     return all(str(name) == f"{prefix}{k}" for k, name in enumerate(names, int(first[1])))
 
 
-def looks_like_series(grid: Grid) -> bool:
+def _looks_like_series(grid: Grid) -> bool:
     """Whether the cells vary continuously and are hardly ever 0, as no web's do."""
     n_rows, n_columns = grid.values.shape
     if grid.rows and grid.columns and _overlap(grid.rows, grid.columns):

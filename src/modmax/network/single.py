@@ -15,8 +15,10 @@ from modmax.errors import InputError, check_choice, check_count, counted, listin
 from modmax.network import space
 from modmax.network.cleaning import Cleaned, as_matrix, clean
 from modmax.network.diagonal import Correlation
+from modmax.network.frames import from_array, from_frame
+from modmax.network.graphs import from_igraph, from_networkx
 from modmax.network.links import Links, links_of, to_dense
-from modmax.network.sources import Source, from_igraph, from_networkx, is_instance
+from modmax.network.sources import Source, is_instance
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -227,15 +229,15 @@ def _source(data: Any, kind: Kind | None) -> Source:
         )
     if isinstance(data, str | PathLike):
         raise InputError(f"Expected a network, not a path. Read it first: mm.read({str(data)!r}).")
+    if is_instance(data, "pandas", "Series") and data.index.nlevels == 2:
+        data = data.to_frame()
     if is_instance(data, "pandas", "DataFrame"):
-        from modmax.network.frames import from_frame
-
         return from_frame(data, kind)
     if is_instance(data, "networkx", "Graph"):
         return from_networkx(data, kind)
     if is_instance(data, "igraph", "Graph"):
         return from_igraph(data, kind)
-    return Source(data, kind)
+    return from_array(data, kind)
 
 
 def _cleaned(

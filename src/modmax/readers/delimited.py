@@ -4,26 +4,32 @@ import csv
 import io
 import re
 from collections import Counter
+from itertools import filterfalse
+
+from charset_normalizer import from_bytes
 
 from modmax import _memory
 from modmax.errors import InputError
 from modmax.readers.cells import Cells, Row, tidy
 from modmax.readers.trimming import is_comment, trimmed
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # a tie goes to the first, since commas are also decimal marks
 _TWO_NUMBERS = re.compile(r"[-+]?[\d.]+(e[-+]?\d+)? +[-+]?[\d.]", re.IGNORECASE)
 
 
 def decoded(data: bytes) -> str:
     """Text from UTF-8, UTF-16 or cp1252."""
-    if data.isascii() and b"\0" not in data:
-        return data.decode()
-    from charset_normalizer import from_bytes
-
-    # The library's own ranking takes some short UTF-8 texts for cp1252, so ours decides.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    # With one character to judge by, the first encoding that fits every byte is taken. On more,
+    # the library finds some short UTF-8 tables more like cp1252.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             "This is neither text in UTF-8, UTF-16 or cp1252, nor a format that its extension "
@@ -42,17 +48,19 @@ def text_cells(data: bytes, spaces: bool = True) -> Cells:
 
 def separator_of(text: str, spaces: bool = True) -> str:
     """The separator that gives the most lines the same number of cells."""
-    lines = [line for line in re.split(r"\r\n?|\n", text, maxsplit=60)[:60] if line.strip()]
-    sample = "\n".join(line for line in lines if not is_comment(line) or line == lines[-1])
+    lines = list(filter(str.strip, re.split(r"\r\n?|\n", text, maxsplit=60)[:60]))
+    sample = "\n".join([*filterfalse(is_comment, lines[:-1]), *lines[-1:]])
     if len(sample) > 50_000:  # long lines tell as much by a few of them
         sample = "\n".join(sample.split("\n")[-5:])
     tables = {mark: _lenient(sample, mark) for mark in _SEPARATORS if mark in sample}
     best = max(tables, key=lambda mark: _regularity(tables[mark]), default="")
     if not spaces:
         return best if best and _regularity(tables[best]) > 0.5 else "\t"
-    if not best or sum(len(row) > 1 for row in tables[best]) < len(tables[best]) / 2:
+    if not best or _widths(tables[best]).total() < len(tables[best]) / 2:
         return " "
-    numbers_in_one_cell = any(_TWO_NUMBERS.match(cell) for cell in tables[best][-1])
+    numbers_in_one_cell = any(map(_TWO_NUMBERS.match, tables[best][-1]))
+    if not numbers_in_one_cell and best != "\t":
+        return best
     spaced = [line.split() for line in sample.splitlines()]
     all_numbers = not any(re.search(r"[^-+\d.,eE]|,.*,|,$", cell) for cell in spaced[-1][1:])
     regular = _regularity(spaced) >= _regularity(tables[best]) and len(spaced[-1]) > 1
@@ -68,8 +76,14 @@ def _lenient(sample: str, mark: str) -> list[list[str]]:
 
 
 def _regularity(rows: list[list[str]]) -> float:
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(widths.values(), default=0) / max(len(rows), 1)
+    return max(_widths(rows).values(), default=0) / max(len(rows), 1)
+
+
+def _widths(rows: list[list[str]]) -> Counter[int]:
+    """How many rows have each number of cells, from 2."""
+    widths = Counter(map(len, rows))
+    del widths[0], widths[1]
+    return widths
 
 
 def split(text: str, separator: str) -> list[Row]:

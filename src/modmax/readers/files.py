@@ -82,12 +82,13 @@ def parsing(form: str) -> Iterator[None]:
 
 def check_file(file: Path) -> None:
     try:
-        if file.is_dir():
-            raise InputError("This is a folder. Name one file in it.")
+        is_folder = file.is_dir()
         if not os.access(file, os.R_OK):
             file.open("rb").close()
     except (OSError, ValueError) as error:
         raise InputError(f"{getattr(error, 'strerror', error)}. Check the path.") from None
+    if is_folder:
+        raise InputError("This is a folder. Name one file in it.")
 
 
 def content_of(file: Path) -> Content:

@@ -13,7 +13,8 @@ from modmax import _memory
 from modmax._types import Array, Kind
 from modmax.errors import InputError, counted
 from modmax.network.edges import Edges, from_edges
-from modmax.network.sources import Source, from_networkx, square_matrix
+from modmax.network.graphs import from_networkx
+from modmax.network.sources import Source
 from modmax.readers.cells import as_names, tidy
 from modmax.readers.delimited import decoded
 from modmax.readers.files import parsing
@@ -33,12 +34,17 @@ def read_metis(data: bytes, kind: Kind | None) -> Source:
         numbers = np.array([cell for row in rows for cell in row], np.float64)
         sources = np.repeat(np.arange(len(rows)), [len(row) // step for row in rows])
         weights = numbers[1::2] if weighted else np.ones(len(numbers))
-        arcs = square_matrix(sources, _places(numbers[::step], n_nodes), weights, n_nodes, True)
+        arcs = _arcs(sources + 1, numbers[::step], weights, n_nodes)
         n_loops = np.count_nonzero(arcs.diagonal())
         if len(sources) not in (n_links, 2 * n_links, 2 * n_links - n_loops):
             raise ValueError(f"it lists {len(sources):,} neighbours for {n_links:,} links")
     matrix = arcs + sparse.diags_array(arcs.diagonal()) if n_loops else arcs
     return Source(matrix, kind or "undirected")
+
+
+def _arcs(sources: Array, targets: Array, weights: Array, n_nodes: int) -> Any:
+    ends = _places(sources, n_nodes), _places(targets, n_nodes)
+    return sparse.csr_array((weights, ends), shape=(n_nodes, n_nodes))
 
 
 def _places(numbers: Any, n_nodes: int) -> Array:
@@ -133,8 +139,7 @@ def _pajek_links(sections: list[Section], n_nodes: int, n_rows: int) -> tuple[An
             raise ValueError(f"*{keyword} is not a section that modmax knows")
     tables = (np.array(listed[directed], np.float64).reshape(-1, 3).T for directed in (True, False))
     arcs, edges = (
-        square_matrix(_places(sources, n_nodes), _places(targets, n_nodes), weights, n_nodes, True)
-        for sources, targets, weights in tables
+        _arcs(sources, targets, weights, n_nodes) for sources, targets, weights in tables
     )
     return arcs, edges
 
@@ -178,12 +183,11 @@ def _from_file_graph(graph: Any, kind: Kind | None, weight: object) -> Source:
     default = graph.graph.get("edge_default", {}).get(weight, 1)
     for attributes in edges:
         attributes["weight"] = attributes.get(weight, default)
-    if repeats := len(edges) - len(set(graph.edges())):
-        notes.append(f"Repeated edges were added up ({counted(repeats, 'edge')}).")
     for _, attributes in graph.nodes(data=True):
         side = attributes.get("bipartite", attributes.get("type"))
         attributes["bipartite"] = side if isinstance(side, int | float) else None
     source = from_networkx(graph, kind)
+    notes += source.notes
     for key in ("name", "label"):
         labels = [tidy(str(graph.nodes[node].get(key, ""))) for node in source.names or ()]
         if all(labels) and len(set(labels)) == len(labels):

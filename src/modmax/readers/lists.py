@@ -8,6 +8,7 @@ from modmax._types import Align, Array, Kind
 from modmax.errors import InputError
 from modmax.network.columns import (
     Choice,
+    are_links,
     choose_columns,
     describe_columns,
     fitting_ends,
@@ -54,34 +55,16 @@ def is_edge_list(cells: Cells, kind: Kind | None) -> bool:
         return width <= 3 and names[0] < 2 and (repeated or names[0] == 1)
     if width > 5 or n_rows == top or header[0] == "":
         return False
-    return header[-1].lower() == "weight" or _are_links(cells.values[top : top + 5000], kind)
-
-
-def _are_links(values: Array, kind: Kind | None) -> bool:
-    """Whether a few columns of numbers are links. Asks where they could as well be a matrix."""
-    ends, (n_rows, width) = values[:, :2], values.shape
-    if not (np.isfinite(ends).all() and (ends >= 0).all() and (ends % 1 == 0).all()):
-        return False
-    if ends.max() <= 1 or kind == "bipartite":
-        return False
-    if n_rows == width:
-        symmetric = np.array_equal(values, values.T)
-        triangle = not np.tril(values, -1).any()
-        if symmetric or triangle or width > 3 or kind == "directed" or not values.diagonal().any():
-            return False
-    if kind is not None:
+    if header[-1].lower() == "weight":
         return True
-    ids = np.unique(ends)
-    distinct = len(np.unique(ends, axis=0)) >= 0.9 * n_rows
-    like_ids = len(ids) >= 0.8 * (np.ptp(ids) + 1) or n_rows >= 200
-    clear = n_rows >= 20 and distinct and like_ids and np.mean(ends[:, 0] == ends[:, 1]) <= 0.2
-    if clear or width > 3:
-        return bool(clear)
-    raise InputError(
-        f"These {width} columns of numbers may be a list of links or a matrix. For links, set kind "
-        'to "undirected" or "directed", or set source to 1 and target to 2; for a matrix, set kind '
-        'to "bipartite".'
-    )
+    verdict = are_links(cells.values[top:], kind)
+    if verdict is None:
+        raise InputError(
+            f"These {width} columns of numbers may be a list of links or a matrix. For links, set "
+            'kind to "undirected" or "directed", or set source to 1 and target to 2; for a matrix, '
+            'set kind to "bipartite".'
+        )
+    return verdict
 
 
 def links_in(cells: Cells, kind: Kind | None, align: Align | None, choice: Choice) -> Source:
@@ -96,6 +79,12 @@ def links_in(cells: Cells, kind: Kind | None, align: Align | None, choice: Choic
     columns = choose_columns(header, texts, numbers, choice)
     notes = [*cells.notes, describe_columns(header, columns)]
     ends = [columns.source, columns.target]
+    for column in set(ends) - set(texts) if choice.source is None else ():
+        if (np.modf(cells.values[top:HEAD, column])[0] > 0).any():
+            raise InputError(
+                f"Column {column + 1} holds fractions, which look like weights and not like nodes. "
+                "A list of links needs two columns of nodes; set source and target to them."
+            )
     if top:  # as when files are joined end to end
         suspects = np.flatnonzero(cells.worded[1:, ends[0]] == cells.codes[0, ends[0]]) + 1
         for row in suspects[cells.codes[suspects, ends[1]] == cells.codes[0, ends[1]]][:1]:

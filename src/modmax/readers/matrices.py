@@ -55,6 +55,10 @@ def matrix_in(cells: Cells) -> Grid:
         raise InputError(
             f"Line {cells.short_line} has fewer cells than the others. Fill in 0 for no link."
         )
+    if columns and not rows and blank is not None and blank[:, 0].all() and (values == 0).any():
+        raise InputError(
+            f"The column {columns[0]!r} is empty. Fill in the rows' names, or 0 for no link."
+        )
     if top and cells.kinds[0, -1] == NUMBER:
         notes += (f"The numbers on line {cells.line(0)} were read as a header.",)
     if rows and columns and isinstance(rows[0], int) != isinstance(columns[0], int):

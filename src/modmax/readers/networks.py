@@ -11,6 +11,7 @@ from modmax.errors import InputError, check_choice, listing
 from modmax.network import Network, space
 from modmax.network.columns import Choice, Column
 from modmax.network.diagonal import Correlation
+from modmax.network.frames import from_array
 from modmax.network.grid import Grid, LooksLikeSeries, from_grid, without_serial_names
 from modmax.network.sources import Source, is_instance
 from modmax.readers import arrays
@@ -173,6 +174,8 @@ def _from_array(variable: Variable, kind: Kind | None) -> Source:
         )
     if sparse.issparse(array) or array.ndim != 2 or array.dtype.kind not in "biuf":
         return Source(array, kind, None, variable.notes)
+    if array.size and (source := from_array(array, kind)).matrix is not array:
+        return source._replace(notes=(*variable.notes, *source.notes))  # a list of links
     return from_grid(Grid(array, notes=variable.notes), kind)
 
 

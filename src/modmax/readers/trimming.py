@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def trimmed(rows: list[Row], separator: str = "") -> tuple[Cells, list[int]]:
     if whole := _with_missing_nodes(table, rows):
         table, columns = whole, list(range(len(whole[0].cells)))
     else:
-        across = zip(*(row.cells for row in table), strict=True)
+        across = zip(*[row.cells for row in table], strict=True)
         columns = [k for k, cells in enumerate(across) if any(cells)]
         if not _is_wordy(table[0]) and table[0].cells[columns[0]] and not _is_wordy(table[-1]):
             columns = list(range(columns[0], columns[-1] + 1))  # a nameless node keeps its place
@@ -57,6 +57,10 @@ def _reach(row: Row) -> int:
     return reach
 
 
+def _lengths(rows: list[Row]) -> list[int]:
+    return list(map(len, [row.cells for row in rows]))
+
+
 def _count(row: Row) -> int:
     return len(row.cells) - row.cells.count("")
 
@@ -71,7 +75,7 @@ def _without_comments(rows: list[Row], separator: str, notes: list[str]) -> list
     saved_by_us = rows and rows[0].cells[:2] == ["node", "module"]  # any name may open a row
     if saved_by_us:
         return [row for row in rows if _count(row) > 1 or not is_comment(row.cells[0])]
-    if not any(is_comment(row.cells[0]) for row in rows):
+    if not any(map(is_comment, {row.cells[0] for row in rows})):
         return rows
     # "#5" opens a row of data where it is also the name of a column or of a link's other end.
     named = {cell for row in rows for cell in row.cells[1:] if is_comment(cell)}
@@ -104,11 +108,12 @@ def _commented_header(row: Row, body: list[Row], separator: str) -> list[str] | 
 def _first_of_table(rows: list[Row]) -> int:
     """How many rows are titles: text that does not fit the table below it."""
     below = rows[len(rows) // 2 :][:50]
-    left = min(next(k for k, cell in enumerate(row.cells) if cell) for row in below)
-    width = max(_reach(row) for row in below) - left
+    across = zip_longest(*[row.cells for row in below])
+    filled = [k for k, cells in enumerate(across) if any(cells)]
+    left, width = filled[0], filled[-1] + 1 - filled[0]
     if width == 1:
         return 0
-    longest = max(len(row.cells) for row in below)
+    longest = max(_lengths(below))
     for place, row in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
         if not _is_title(row, rows[place + 1 :], left, width, longest):
             return place
@@ -144,7 +149,7 @@ def _names_ends(row: Row, width: int) -> bool:
 
 def _without_footnotes(rows: list[Row], notes: list[str]) -> list[Row]:
     end = len(rows)
-    usual = Counter(len(row.cells) for row in rows[:50]).most_common(1)[0][0]
+    usual = Counter(_lengths(rows[:50])).most_common(1)[0][0]
     while end > 2 and _count(rows[0]) > 1:
         row = rows[end - 1]
         text = " ".join(cell for cell in row.cells if cell)
@@ -159,11 +164,7 @@ def _without_footnotes(rows: list[Row], notes: list[str]) -> list[Row]:
 def _with_corner(rows: list[Row]) -> list[Row]:
     """R writes no header cell above the rows' names."""
     header, body = rows[0], rows[1:50]
-    if (
-        not body
-        or not header.cells[0]
-        or {len(row.cells) for row in body} != {len(header.cells) + 1}
-    ):
+    if not body or not header.cells[0] or set(_lengths(body)) != {len(header.cells) + 1}:
         return rows
     if max(_reach(row) for row in body) <= _reach(header):  # only a trailing separator
         return rows
@@ -176,7 +177,7 @@ def _with_corner(rows: list[Row]) -> list[Row]:
 
 def _rectangular(rows: list[Row]) -> tuple[list[Row], int | None]:
     """Rows of one length, and the first line that had to be padded unless they form a triangle."""
-    lengths = [len(row.cells) for row in rows]
+    lengths = _lengths(rows)
     width = max(lengths)
     if min(lengths) == width:
         return rows, None
@@ -197,7 +198,7 @@ def _rectangular(rows: list[Row]) -> tuple[list[Row], int | None]:
 def _with_missing_nodes(table: list[Row], rows: list[Row]) -> list[Row] | None:
     """The table with its empty rows, if they mirror its empty columns: nodes without data."""
     width = len(table[0].cells)
-    empty = [row for row in rows if len(row.cells) == width > 2 and not any(row.cells)]
+    empty = [row for row in rows if not any(row.cells) and len(row.cells) == width > 2]
     whole = sorted([*table, *empty]) if empty else []
     body = whole[-width:]
     if len(whole) not in (width, width + 1) or all(any(row.cells) for row in body):
