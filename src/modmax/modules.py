@@ -169,9 +169,16 @@ class Modules:
         null = f" under the {self.null} null" if self.null else ""
         text = f"{counted(self.n_modules, 'module')} with Q = {self.q:.4f}{null}."
         if self.qr is not None:
+            weight = "positive weight" if self.matrix.signed else "weight"
             text += (
-                f" {self.qr:.0%} of the weight lies inside modules (Q′_R = {self.qr_prime:.3f})."
+                f" {self.qr:.0%} of the {weight} lies inside modules (Q′_R = {self.qr_prime:.3f})."
             )
+        if isinstance(self.network, Network):
+            touching = np.sum(self.network.links.strengths, axis=(0, 1))
+            if alone := int(
+                np.sum(self.sizes[self.labels[(touching == 0) & (self.labels >= 0)]] == 1)
+            ):
+                text += f" The count includes {counted(alone, 'node')} without links, each alone."
         return text
 
     def to_dict(self) -> dict[str, Any]:

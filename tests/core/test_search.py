@@ -171,3 +171,16 @@ def test_a_large_network_gives_the_same_modules_on_any_number_of_threads():
     one, two = (mm.maximize(matrix, effort="quick", rng=0, jobs=jobs) for jobs in (1, 2))
     assert np.array_equal(one.labels, two.labels)
     assert one.q >= mm.score(matrix, truth).q - 1e-3
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_a_bare_b_must_be_finite(store, value):
+    with pytest.raises(mm.InputError, match=r"\(0, 1\)"):
+        mm.ModularityMatrix(store([[0, value], [1, 0]]))
+
+
+def test_the_finding_counts_nodes_without_links():
+    found = mm.maximize([[3, 1, 0, 0, 0], [0, 0, 0, 0, 0], [0, 0, 2, 5, 0]], rng=0)
+    assert found.n_modules == 4
+    assert "2 nodes without links" in found.finding

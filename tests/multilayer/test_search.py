@@ -217,3 +217,9 @@ def test_the_default_reaches_the_reference_values(data, name, best_found_by_peer
     layers, gamma, coupling = reference_case(data, name)
     found = mm.maximize(layers, null="uniform", gamma=gamma, coupling=coupling, rng=0)
     assert found.q_raw >= best_found_by_peers - 0.005
+
+
+def test_equal_layers_keep_their_labels_without_a_coupling():
+    links, truth = planted([9, 8, 7], 0.9, 0.05)
+    found = mm.maximize([links] * 4, coupling=mm.coupling.ordinal(0), rng=0)
+    assert (found.labels == truth).all()

@@ -13,7 +13,7 @@ from modmax._types import Array, Effort
 from modmax.errors import InputError, check_choice, counted
 from modmax.matrix.forms import search_form
 from modmax.network import Links, Network, Stack, to_dense
-from modmax.network.cleaning import as_matrix, check_cells
+from modmax.network.cleaning import LARGEST_WEIGHT, SMALLEST_WEIGHT, as_matrix, check_cells
 from modmax.network.coupling import Coupling
 from modmax.network.links import links_of
 from modmax.network.sources import is_instance
@@ -82,9 +82,9 @@ class ModularityMatrix:
             raise InputError(
                 f"B must be square, with a name per node; it has shape {values.shape}."
             )
-        terms = Terms.of(links_of([values], symmetric=False))
-        if not np.isfinite(terms.normaliser).all():
+        if not SMALLEST_WEIGHT < float(max(values.max(), -values.min()) or 1) < LARGEST_WEIGHT:
             check_cells(values, names, names)
+        terms = Terms.of(links_of([values], symmetric=False))
         vars(self).update(vars(self.of(terms, None, np.ones(1), None, names)))
 
     @classmethod

@@ -252,8 +252,11 @@ def _(result: Contrast) -> Sentences:
     if result.remove_global:
         yield "Every network was first brought to the same mean weight."
     value = "t statistic" if result.statistic == "t" else "slope" if association else "difference"
+    less = f"γ = {number(result.gamma)}"
+    if result.statistic == "t":
+        less += " and a background (the links' median, between 0 and twice its standard error)"
     yield (
-        f"Modularity was maximised on each link's {value} less γ = {number(result.gamma)}, for "
+        f"Modularity was maximised on each link's {value} less {less}, for "
         "each sign in turn (after Zamani Esfahlani et al., 2021)."
     )
     yield wording.search(result.effort)
@@ -267,8 +270,9 @@ def _resampling(result: Contrast) -> Sentences:
     score = "its sum of that matrix"
     if result.statistic == "t":
         score = (
-            f"Σt/√(m + m(m − 1)ρ) over its m links, with ρ = {result.link_correlation:.3g} for the "
-            "correlation of two links"
+            "the sum of t less the background over its m links, divided by "
+            f"√(¾(m + m(m − 1)ρ) + ¼v), with ρ = {result.link_correlation:.3g} for the correlation "
+            "of two links and v for the variance of that sum over subjects"
         )
     scheme = "sign flips" if result.design == "paired" else "permutations"
     count = f"all {result.n_resamples:,} other" if result.exact else f"{result.n_resamples:,}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -37,12 +38,33 @@ def search_coupled(
     if coupling.any():
         plan = LEIDEN if effort == "quick" else _TOURNAMENT
         labels = _Search(problem, layers, random, quality, plan).run(effort)
+        # Modules that no layer and no tie joins may share a label by chance; tell them apart.
+        labels = connected_pieces(coupling, labels, labels)
     else:
         found = search_layers(problem, plan_for(problem, effort), next_seeds(random, len(present)))
-        labels = np.where(present, found, -1)
-    # Modules that no layer and no tie joins may share a label by chance; tell them apart.
-    labels = connected_pieces(coupling, labels, labels)
+        labels = _matched(np.where(present, found, -1))
     by_size(labels.reshape(1, -1))
+    return labels
+
+
+def _matched(labels: Array) -> Array:
+    """Independent layers, whose modules take the labels that they overlap most in the one before.
+
+    Q does not care, but flexibility would otherwise jump to 1 as the coupling reaches 0.
+    """
+    unused = int(labels[0].max()) + 1
+    for before, layer in pairwise(labels):
+        both = (before >= 0) & (layer >= 0)
+        pairs, overlaps = np.unique(np.c_[layer, before][both], axis=0, return_counts=True)
+        names, taken = np.full(layer.max() + 2, -1), set()
+        for module, label in pairs[np.argsort(-overlaps, kind="stable")].tolist():
+            if names[module] < 0 and label not in taken:
+                names[module] = label
+                taken.add(label)
+        new = np.flatnonzero(names[:-1] < 0)
+        names[new] = unused + np.arange(len(new))
+        unused += len(new)
+        layer[:] = names[layer]
     return labels
 
 
