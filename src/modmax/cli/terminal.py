@@ -67,7 +67,8 @@ def _reading(
     if network is not None:
         yield "Read as", network.describe()
     elif summary.get("n_networks"):
-        yield "Read as", counted(summary["n_networks"], "network")
+        kind = f", {summary['kind']}" if summary.get("kind") else ""
+        yield "Read as", counted(summary["n_networks"], "network") + kind
     elif summary.get("n_nodes"):
         layers = [counted(summary["n_layers"], "layer")] if summary.get("n_layers") else []
         yield (
