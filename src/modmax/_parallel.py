@@ -1,6 +1,7 @@
 """The one way to repeat work: seeds, threads, executors and progress."""
 
 import contextlib
+import contextvars
 import functools
 import numbers
 import os
@@ -27,6 +28,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _AHEAD = 8  # tasks submitted for each that can run, so that no worker waits for the next
+# Work within a task takes one thread by default, since its fellows are using the others.
+_in_task = contextvars.ContextVar("in_task", default=False)
 
 
 def resolve_seed(rng: Seed) -> int:
@@ -92,16 +95,16 @@ class Workers:
                 yield result
 
     def _results(self, task: Any, shared: Any, items: Sequence[Any]) -> Iterator[Any]:
-        jobs = min(self.jobs or available_cores(), len(items))
+        jobs = min(self.jobs or (1 if _in_task.get() else available_cores()), len(items))
         if self.executor is not None:
             yield from _on_executor(self.executor, task, shared, items)
         elif jobs <= 1:
-            yield from (task(shared, item) for item in items)
+            yield from (_run(task, shared, item) for item in items)
         else:
             pool = ThreadPoolExecutor(jobs)
             try:
                 yield from _ordered(
-                    functools.partial(pool.submit, task, shared), items, lambda: jobs
+                    functools.partial(pool.submit, _run, task, shared), items, lambda: jobs
                 )
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)
@@ -143,7 +146,7 @@ def _on_executor(executor: Any, task: Any, shared: Any, items: Sequence[Any]) ->
     if hasattr(client, "scatter"):
         return _on_dask(client, task, shared, items)
     slots = getattr(executor, "_max_workers", available_cores())
-    return _ordered(lambda item: executor.submit(_remote, task, shared, item), items, lambda: slots)
+    return _ordered(lambda item: executor.submit(_run, task, shared, item), items, lambda: slots)
 
 
 def _on_dask(client: Any, task: Any, shared: Any, items: Sequence[Any]) -> Iterator[Any]:
@@ -175,12 +178,16 @@ class _Job:
         return self
 
     def run(self, item: Any) -> Any:
-        return _remote(self.task, self.shared, item)
+        return _run(self.task, self.shared, item)
 
 
-def _remote(task: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
-    with one_blas_thread:
-        return task(shared, item)
+def _run(task: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
+    outer = _in_task.set(True)
+    try:
+        with one_blas_thread:
+            return task(shared, item)
+    finally:
+        _in_task.reset(outer)
 
 
 class _OneBlasThread:

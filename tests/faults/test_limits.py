@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -112,3 +113,11 @@ def test_the_cap_on_an_enclosing_control_group_is_found(groups, folder, name, tm
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text)
     assert _memory._control_group_caps(tmp_path) == [1000]
+
+
+def test_work_within_a_task_takes_no_further_threads():
+    def threads_used(*_):
+        found = Workers().map(lambda *_: threading.get_ident(), None, range(50), "")
+        return set(found) - {threading.get_ident()}
+
+    assert list(Workers(2).map(threads_used, None, range(4), "")) == [set()] * 4

@@ -35,7 +35,7 @@ def files(tmp_path, monkeypatch):
 
 def test_a_series_gives_the_librarys_labels_flexibility_and_test(cli):
     pd.Series(MODULES, pd.Index(NAMES, name="node"), name="system")[::-1].to_csv("systems.csv")
-    line = "layers a.csv --length 30 --step 20 --omega 0.2 --runs 2 --surrogates 9"
+    line = "layers a.csv --length 30 --step 20 --omega 0.2 --runs 2 --n-resamples 9"
     done = cli(*line.split(), "--systems", "systems.csv", "--json", "-o", "out")
     options = {"runs": 2, "n_resamples": 9, "systems": MODULES, "rng": 0}
     stack = mm.windows(series(), length=30, step=20)
@@ -78,8 +78,8 @@ def test_a_file_may_hold_the_coupling(cli):
         ("a.csv --length 30 --coupling ordnal", "Did you mean 'ordinal'"),
         ("a.csv --length 30 --coupling time=ordinal:x", "must be a number"),
         ("a.csv --length 30 --gamma high", "number or an attribute"),
-        ("a.csv --length 30 --rescale --surrogates 9", "unchanged"),
-        ("matrices --coupling ordinal --surrogates 9", "need a series"),
+        ("a.csv --length 30 --rescale --n-resamples 9", "unchanged"),
+        ("matrices --coupling ordinal --n-resamples 9", "need a series"),
     ],
 )
 def test_bad_options_exit_with_their_remedy(cli, line, message):

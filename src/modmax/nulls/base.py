@@ -1,9 +1,7 @@
 """What a null model is, and how one is found by name."""
 
 import dataclasses
-import multiprocessing
 import operator
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -11,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from modmax import _memory
-from modmax._parallel import SERIAL, Workers, batches, spawn
+from modmax._parallel import Workers, batches, spawn
 from modmax._types import Array
 from modmax.errors import InputError, check_choice
 from modmax.network import DenseLinks, Links, Network, to_dense
@@ -97,7 +95,7 @@ class Null:
         seeds = batches(
             spawn(_MEAN_SEED, self.n_mean_draws), min(draws_at_once(net), 2**20 // n**2)
         )
-        for links in _idle_workers().map(operator.call, sample, seeds, "Expectation"):
+        for links in Workers().map(operator.call, sample, seeds, "Expectation"):
             _add_layers(total, links)  # in order, so that P is the same on any number of threads
         return total / self.n_mean_draws
 
@@ -176,12 +174,6 @@ def drawing_names() -> list[str]:
 def draws_at_once(net: Network) -> int:
     """Enough to hide the cost of a call, and few enough to share out and to interrupt."""
     return _BATCH_LINKS // (net.n_links + net.n_nodes)
-
-
-def _idle_workers() -> Workers:
-    """Every core, unless this is itself a worker: its fellows are using them."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    return Workers() if in_main_thread and multiprocessing.parent_process() is None else SERIAL
 
 
 def square(net: Network, matrix: Any, what: str) -> Array:

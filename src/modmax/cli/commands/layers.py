@@ -36,7 +36,7 @@ def layers(
     within: Annotated[tuple[str, ...], _MEASURES] = (),
     between: Annotated[tuple[str, ...], _MEASURES] = (),
     systems: Annotated[Path | None, _MEASURES] = None,
-    n_resamples: Annotated[int, _MEASURES, Parameter(alias="--surrogates")] = 0,
+    n_resamples: Annotated[int, _MEASURES] = 0,
     reading: Reading = Reading(),
     running: Running = Running(),
     output: Output = Output(),
