@@ -139,14 +139,17 @@ def test_a_huge_penalty_in_b_does_not_hide_small_gains():
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@given(seed=st.integers(0, 10**6), spread=st.floats(0, 40))
-def test_extreme_weights_end_with_finite_scores(layout, seed, spread):
+@given(
+    seed=st.integers(0, 10**6), spread=st.floats(0, 40), gamma=st.sampled_from([0, 1, 1e6, 1e12])
+)
+def test_extreme_weights_end_no_worse_than_single_nodes(layout, seed, spread, gamma):
     rng = np.random.default_rng(seed)
     weights = random_weights("directed", 30, 0.1, seed % 2, seed=seed)
     weights *= 10 ** rng.uniform(-spread, spread, weights.shape)
     net = in_layout(mm.Network(weights, kind="directed"), layout)
-    found = mm.maximize(net, null="gomez", rng=seed)
-    assert -1e-6 <= found.q <= 2
+    found = mm.maximize(net, null="gomez", gamma=gamma, rng=seed)
+    alone = mm.score(net, range(30), null="gomez", gamma=gamma)
+    assert found.q >= alone.q - 1e-6 * (1 + gamma)
 
 
 @pytest.mark.parametrize("null", ["newman-girvan", "directed", "uniform", "signed", "gomez"])

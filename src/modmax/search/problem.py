@@ -96,9 +96,13 @@ def scaled_sparse(
     new_starts, units = np.zeros(n_layers * n + 1, np.uint32), np.empty(n_layers)
     new_targets, new_weights = np.empty(len(targets), np.uint32), np.empty(len(targets), np.float32)
     new_left, new_right = np.empty((n_layers, n, rank)), np.empty((n_layers, n, rank))
-    kept = np.uint64(0)
+    kept, sizes = np.uint64(0), np.empty((2, rank))
     for t in range(n_layers):
         units[t] = _largest(weights[bounds[t] : bounds[t + 1]])
+        for r in range(rank):  # under a huge γ, the expectation's rounding would pass for a gain
+            sizes[0, r], sizes[1, r] = _largest(left[t, :, r]), _largest(right[t, :, r])
+            units[t] = max(units[t], 1e-3 * abs(gamma[t]) * sizes[0, r] * sizes[1, r])
+        units[t] = units[t] if units[t] > 1e-300 else 1.0
         ends, scale = new_starts[t * n + 1 :], 1.0 / units[t]
         for link in range(bounds[t], bounds[t + 1]):
             new_targets[kept], new_weights[kept] = targets[link], weights[link] * scale
@@ -108,9 +112,8 @@ def scaled_sparse(
             new_starts[row + 1] = max(new_starts[row + 1], new_starts[row])
         for r in range(rank):
             # Rounding the two factors at one scale keeps their product symmetric.
-            left_size, right_size = _largest(left[t, :, r]), _largest(right[t, :, r])
-            factor = np.float64(np.float32(gamma[t] * left_size * right_size / units[t]))
-            to_left, to_right = 1.0 / left_size, 1.0 / right_size
+            factor = np.float64(np.float32(gamma[t] * sizes[0, r] * sizes[1, r] * scale))
+            to_left, to_right = 1.0 / max(sizes[0, r], 1e-300), 1.0 / max(sizes[1, r], 1e-300)
             for i in range(n):
                 new_left[t, i, r] = factor * np.float32(left[t, i, r] * to_left)
                 new_right[t, i, r] = np.float32(right[t, i, r] * to_right)
@@ -122,4 +125,4 @@ def _largest(values: Array) -> float:
     largest = 0.0
     for index in range(len(values)):
         largest = max(largest, abs(values[index]))
-    return largest if largest > 1e-300 else 1.0
+    return largest

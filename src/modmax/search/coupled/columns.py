@@ -43,18 +43,18 @@ def move_columns(layers: Layers, labels: Array, random: Array, passes: int) -> i
         np.empty(n_layers, np.int32),
         np.empty(n_layers, np.int32),
     )
-    order, degrees = np.arange(n_nodes), np.zeros(n_layers)
+    order: Array = np.arange(n_nodes)
+    degrees = np.zeros(n_layers)
     for t in range(n_layers):
         for s in range(n_layers):
             degrees[t] += layers.coupling[t, s]
-    for node in range(n_nodes):
+    for node in order:
         _count(layers, column.totals, labels, node, 1.0)
     moved = 0
     for _ in range(passes):
         shuffle(random, order, n_nodes)
         moved = 0
-        for index in range(n_nodes):
-            node: Index = order[index]
+        for node in order:
             _count(layers, column.totals, labels, node, -1.0)
             n_options = _weigh_options(layers, column, labels, node, min(used + 1, room))
             if layers.chain:
