@@ -12,6 +12,7 @@ from modmax._jit import implements, inline, inner
 from modmax._types import Array, Index
 from modmax.search import level
 from modmax.search.level import Groups
+from modmax.search.moves import FOR_GOOD, settle
 from modmax.search.partition import (
     Partition,
     count_up,
@@ -149,6 +150,11 @@ def _raise_rivals(rivals: Array, pulls: Array, labels: Array, module: int) -> No
     for node in range(len(pulls)):
         pull, rival = pulls[node], rivals[node]
         rivals[node] = pull if (pull > rival) & (labels[node] != module) else rival
+
+
+@implements(level.sweep, Dense)
+def _sweep(b: Dense, part: Partition, order: Array, count: int) -> float:
+    return settle(b, part, FOR_GOOD)
 
 
 @implements(level.degree, Dense)

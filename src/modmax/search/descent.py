@@ -15,9 +15,10 @@ from modmax.search.level import (
     link,
     refine,
     start,
+    sweep,
     wake_all,
 )
-from modmax.search.moves import ONE_PASS, TO_THE_END, perturb, settle
+from modmax.search.moves import FOR_GOOD, perturb, settle
 from modmax.search.partition import (
     NOWHERE,
     Partition,
@@ -103,14 +104,21 @@ def _optimise(level: Any, part: Partition, order: Array, origin: np.int64, hasty
         start(level, part, order)
     else:
         adopt(level, part)
-    wake_all(level, part, order)
-    total = gain = settle(level, part, ONE_PASS if hasty else TO_THE_END)
-    while hasty and gain > _WORTH_A_PASS * total:
-        count_up(order, n)
+    if not hasty:
         wake_all(level, part, order)
-        gain = settle(level, part, ONE_PASS)
+        return settle(level, part, FOR_GOOD)
+    total, gain = 0.0, np.inf
+    while gain > _WORTH_A_PASS * total:
+        gain = _pass(level, part, order)
         total += gain
+        count_up(order, n)
     return total
+
+
+@inner
+def _pass(level: Any, part: Partition, order: Array) -> float:
+    """`sweep`, compiled once for its two callers."""
+    return sweep(level, part, order, level.size[0])
 
 
 @inner
@@ -122,8 +130,9 @@ def polish(level: Any, part: Partition, labels: Array, order: Array, little: flo
     adopt(level, part)
     count_up(order, n)
     for _ in range(8):
-        wake_all(level, part, order)
-        if settle(level, part, ONE_PASS if little > 0 else TO_THE_END) <= little:
+        if little == 0:
+            wake_all(level, part, order)
+        if (_pass(level, part, order) if little else settle(level, part, FOR_GOOD)) <= little:
             break
     copy(part.labels, labels, n)
 

@@ -72,6 +72,15 @@ def wake_all(level: Any, part: Partition, order: Array) -> None:
 
 
 @generic
+def sweep(level: Any, part: Partition, order: Array, count: int) -> float:
+    """Offer a move to the first `count` nodes of `order`, and return the gain.
+
+    A form in which it costs no more goes on until all have settled.
+    """
+    raise NotImplementedError
+
+
+@generic
 def degree(level: Any, node: int) -> int:
     raise NotImplementedError
 

@@ -18,8 +18,8 @@ from modmax.search.level import (
 )
 from modmax.search.partition import NOWHERE, Partition, dequeue, empty_module, enqueue
 
-# How `settle` treats a move.
-ONE_PASS, TO_THE_END, ON_TRIAL = np.int64(0), np.int64(1), np.int64(2)
+# Whether `settle` records its moves. Numba would compile it anew for each literal.
+FOR_GOOD, ON_TRIAL = np.int64(0), np.int64(1)
 # What a trial does with its crowd: a new module, its first node's module, or any but their own.
 _FOUND, _RECRUIT, _EVICT = 0, 1, 2
 
@@ -42,8 +42,7 @@ def settle(level: Any, part: Partition, mode: np.int64) -> float:
             if mode == ON_TRIAL:
                 _remember(part, node)
             move(level, part, node, target)
-            if mode != ONE_PASS:
-                wake_neighbours(level, part, node)
+            wake_neighbours(level, part, node)
             total += gain
 
 

@@ -14,9 +14,8 @@ from modmax._parallel import Workers
 from modmax._types import Array
 from modmax.search.descent import FROM_GROUPS
 from modmax.search.effort import Plan
-from modmax.search.level import adopt
-from modmax.search.moves import ONE_PASS, settle
-from modmax.search.partition import clear, copy, enqueue
+from modmax.search.level import adopt, sweep
+from modmax.search.partition import clear, copy
 from modmax.search.problem import Problem, SparseProblem
 from modmax.search.single import search_layers
 from modmax.search.sparse import Sparse, can_attract
@@ -81,9 +80,7 @@ def _visit(
     clear(part, n)
     copy(labels, part.labels, n)
     adopt(level, part)
-    for node in nodes:
-        enqueue(part, node)
-    gain = settle(level, part, ONE_PASS)
+    gain = sweep(level, part, nodes, len(nodes))
     choices = np.empty(len(nodes), np.uint32)
     for index in range(len(nodes)):
         choices[index] = part.labels[nodes[index]]

@@ -22,7 +22,6 @@ from modmax.search.partition import (
     ring_mask,
 )
 
-_CACHED = 5000  # nodes; the links of fewer stay in the processor's cache
 _STRANGERS = 32  # how many unlinked modules a visit tries where the expectation can be negative
 
 
@@ -90,7 +89,7 @@ def _gather(b: Sparse, node: int, labels: Array) -> int:
     first, last = b.starts[node], b.starts[node + 1]
     for link in range(first, last):
         label = labels[b.targets[link]]
-        b.touched[link - first] = label
+        b.touched[np.uint32(link - first)] = label
         b.sums[label] += b.weights[link]
     return int(np.int64(last) - np.int64(first))
 
@@ -153,11 +152,6 @@ def _quality(b: Sparse, part: Partition) -> float:
 @implements(level.best_move, Sparse)
 def _best_move(b: Sparse, part: Partition, node: int) -> tuple[int, float]:
     own, tally = part.labels[node], part.tally[0]
-    if b.size[0] > _CACHED:
-        soon = b.starts[part.queue[np.uint32(tally.head + 1) & ring_mask(part)]]
-        prefetch(b.targets, soon)
-        prefetch(b.weights, soon)
-        prefetch(b.starts, part.queue[np.uint32(tally.head + 5) & ring_mask(part)])
     count = _gather(b, node, part.labels)
     stay = b.sums[own] - _expected(b, node, b.totals, own) + _expected(b, node, b.right, node)
     if b.attracts:
@@ -215,6 +209,22 @@ def _wake_neighbours(b: Sparse, part: Partition, node: int) -> None:
     tally.n_waiting = tail - tally.head
 
 
+@implements(level.sweep, Sparse)
+def _sweep(b: Sparse, part: Partition, order: Array, count: int) -> float:
+    total, tolerance, last = 0.0, part.tally[0].tolerance, count - 1
+    for index in range(count):
+        soon = b.starts[order[np.uint32(min(index + 2, last))]]
+        prefetch(b.targets, soon)
+        prefetch(b.weights, soon)
+        prefetch(b.starts, order[np.uint32(min(index + 6, last))])
+        node = order[index]
+        target, gain = level.best_move(b, part, node)
+        if gain > tolerance:
+            level.move(b, part, node, np.uint32(target))
+            total += gain
+    return total
+
+
 @implements(level.wake_all, Sparse)
 def _wake_all(b: Sparse, part: Partition, order: Array) -> None:
     tally = part.tally[0]
@@ -251,7 +261,7 @@ def _refine(b: Sparse, part: Partition, groups: Groups, largest: float) -> None:
         module, first, last = part.labels[node], b.starts[node], b.starts[node + 1]
         for link in range(first, last):
             other = b.targets[link]
-            b.touched[link - first] = groups.labels[other]
+            b.touched[np.uint32(link - first)] = groups.labels[other]
             b.sums[groups.labels[other]] += (
                 b.weights[link] if part.labels[other] == module else -np.inf
             )
