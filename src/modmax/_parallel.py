@@ -104,7 +104,7 @@ class Workers:
             pool = ThreadPoolExecutor(jobs)
             try:
                 yield from _ordered(
-                    functools.partial(pool.submit, _run, task, shared), items, lambda: jobs
+                    lambda item: pool.submit(_run, task, shared, item), items, lambda: jobs
                 )
             finally:
                 pool.shutdown(wait=False, cancel_futures=True)

@@ -2,13 +2,13 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass, fields
-from functools import cached_property
 from numbers import Real
 from typing import Any, get_args
 
 import numpy as np
 
 from modmax import _memory
+from modmax._lazy import cached_property
 from modmax._parallel import Workers, resolve_seed, spawn
 from modmax._types import Array, Effort, Seed
 from modmax.analysis.consensus import Consensus, Method, Rule, Votes, consensus_of, medoid_of

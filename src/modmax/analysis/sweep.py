@@ -2,11 +2,11 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from modmax._lazy import cached_property
 from modmax._parallel import Workers, resolve_seed, spawn
 from modmax._types import Array, Effort, Seed
 from modmax.analysis.consensus import Votes

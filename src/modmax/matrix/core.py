@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from modmax import _memory, search
+from modmax._lazy import cached_property
 from modmax._parallel import Workers
 from modmax._types import Array, Effort
 from modmax.errors import InputError, check_choice, counted

@@ -6,13 +6,13 @@ scores are written once for all three.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from modmax import _memory
+from modmax._lazy import cached_property
 from modmax._types import Array
 from modmax.network import _kernels
 

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from os import PathLike
 from typing import Any, get_args
 
 import numpy as np
 from scipy import sparse
 
+from modmax._lazy import cached_property
 from modmax._types import Array, Kind
 from modmax.errors import InputError, check_choice, check_count, counted, listing
 from modmax.network import space

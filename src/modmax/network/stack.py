@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from modmax import _memory
+from modmax._lazy import cached_property
 from modmax._types import Array, Kind
 from modmax.errors import InputError, check_choice, counted, listing
 from modmax.network import space

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from modmax._lazy import cached_property
 from modmax._parallel import spawn
 from modmax._types import Array
 from modmax.network import to_dense

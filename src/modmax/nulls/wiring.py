@@ -1,11 +1,11 @@
 """A network as a list of links, which is how the structural nulls take it apart and rebuild it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from modmax import _memory
+from modmax._lazy import cached_property
 from modmax._types import Array
 from modmax.network import Network, SparseLinks
 from modmax.nulls.rewiring.occupied import Occupied, empty_record

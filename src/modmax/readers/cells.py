@@ -5,11 +5,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from modmax._lazy import cached_property
 from modmax._types import Array
 from modmax.errors import InputError
 

@@ -7,7 +7,7 @@ less a constant.
 from typing import Any, NamedTuple
 
 from modmax._jit import generic
-from modmax._types import Array
+from modmax._types import Array, Index
 from modmax.search.partition import Partition
 
 
@@ -49,7 +49,7 @@ def gain_of(level: Any, part: Partition, node: int, target: int) -> float:
 
 
 @generic
-def move(level: Any, part: Partition, node: int, target: int) -> None:
+def move(level: Any, part: Partition, node: int, target: Index) -> None:
     raise NotImplementedError
 
 

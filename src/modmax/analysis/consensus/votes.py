@@ -1,11 +1,11 @@
 """Many partitions of the same nodes, with all repetition taken out."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from modmax import _memory
+from modmax._lazy import cached_property
 from modmax._types import Array
 from modmax.analysis.consensus import _kernels
 from modmax.measures.agreement import RAND_INDICES, Pairs, RandIndex, adjusted_rand
