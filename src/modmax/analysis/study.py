@@ -123,6 +123,8 @@ def _computed(
 ) -> Generator[tuple[Member, Row], None, None]:
     """Small networks side by side, a task each; then each large one, with its draws shared."""
     members, large = sorted(members, key=lambda member: -member.size), []
+    # A tiny network is mostly Python, which holds the GIL; so each runs beside a larger one.
+    members = [members[~(k // 2) if k % 2 else k // 2] for k in range(len(members))]
     for member, row in zip(
         members, workers.map(Study.row, study, members, "Networks"), strict=True
     ):

@@ -23,7 +23,7 @@ from modmax.nulls.custom import Given
 _DESCENTS = {"quick": 1, "standard": 20, "thorough": 1000}
 _ANNEALING = 100  # for each link, to fit a draw's weights
 _BATCH_WORK = 4e6  # well under a second
-_BATCH_ENTRIES = 120_000  # a batch stays in the processor's cache from one step to the next
+_BATCH_ENTRIES = 500_000  # a batch stays in the processor's last cache from step to step
 
 # With so few links per node, one sparse descent costs less than filling a dense B.
 _FEW_LINKS = 16

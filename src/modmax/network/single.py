@@ -1,5 +1,6 @@
 """One network."""
 
+import copy
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
@@ -116,8 +117,13 @@ class Network:
 
     def binarized(self) -> "Network":
         """Every non-zero weight becomes 1."""
+        ones = (self._values != 0).astype(np.float64)
+        weights: Any = ones
+        if sparse.issparse(self.weights):
+            weights = copy.copy(self.weights)  # shares the indices, which nothing changes
+            weights.data = ones
         return self.replace(
-            weights=(self.weights != 0).astype(np.float64),
+            weights=weights,
             correlation=False,
             series=None,
             notes=(*self.notes, "Every non-zero weight was set to 1."),
