@@ -42,7 +42,7 @@ def dense():
 
 def dense_rows(name, fc, graph, gamma):
     matrix = mm.modularity_matrix(fc, null="uniform", gamma=gamma)
-    runs = 100 if len(fc) <= 1000 else 10
+    runs = 100 if len(fc) <= 1000 else 10  # scaled up to 100 for the default's row
     their_time, found = timed(
         lambda _: graph.community_leiden("CPM", "weight", gamma), np.inf, runs, warm=False
     )

@@ -1,6 +1,5 @@
 """`Modules`: a partition of a network, with its scores."""
 
-import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -52,7 +51,7 @@ class Modules:
     def scored(cls, matrix: ModularityMatrix, labels: Array, **details: Any) -> "Modules":
         """Score `int32` labels that are already numbered by size."""
         layers = labels.reshape(matrix.n_layers, -1)
-        sums = (math.fsum(values.tolist()) for values in matrix.scores(layers))
+        sums = [sum(values.tolist()) for values in matrix.scores(layers)]
         observed, expected, total, inside, positive = sums
         q_raw = observed - expected + matrix.coupled(layers)
         q_norm = qr = None

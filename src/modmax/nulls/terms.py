@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modmax._jit import kernel
+from modmax._lazy import cached_property
 from modmax._types import Array
 from modmax.network import DenseLinks, Links, SparseLinks
 
@@ -67,11 +68,16 @@ class Terms:
         """ΣP inside modules for each layer, given labels of layers × nodes."""
         inside = _factors_inside(self.left, self.right, labels)
         if self.loops is not None:
-            inside += self.loops.sum(axis=1)
+            inside += self._loop_totals
         if self.expected is not None:
             positive, negative = DenseLinks(self.expected, symmetric=False).inside(labels)
             inside += positive - negative
         return inside
+
+    @cached_property
+    def _loop_totals(self) -> Array:
+        assert self.loops is not None
+        return np.asarray(self.loops.sum(axis=1))
 
     def expected_matrix(self, layer: int) -> Array:
         """P of one layer."""

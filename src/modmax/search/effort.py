@@ -42,4 +42,6 @@ def plan_for(problem: Problem, effort: Effort) -> Plan:
         if n_nodes <= 4000:
             return Plan(4, refining=0.15, trials=2, repeats=1, last_repeats=16)
         return Plan(3, trials=1, last_repeats=4)
-    return Plan(3, trials=0.25, last_repeats=2 if n_nodes <= 1500 else 8)
+    return Plan(
+        3, trials=0.25, last_repeats=2 if n_nodes <= 1500 else 11 if n_nodes <= 10**5 else 5
+    )
