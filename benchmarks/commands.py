@@ -31,7 +31,7 @@ LARGE = [
     "test ecology/pollination/kato1990.csv",
     "survey ecology/poisot_webs --null newman-girvan --against bernoulli --binary --effort quick",
     "compare graphs/email.graph",
-    "layers brain/abide --coupling categorical --omega 0.05",
+    "layers brain/abide --series --coupling categorical --omega 0.05",
     "contrast brain/abide/participants.tsv brain/abide --group group --covariates age motion",
 ]
 
@@ -41,20 +41,20 @@ def run(line, folder, **variables):
     subprocess.run(command, cwd=folder, env=os.environ | variables, check=True, capture_output=True)
 
 
-def rows(lines, folder):
+def rows(lines, folder, most):
     for line in lines:
-        seconds, _ = timed(lambda _, line=line: run(line, folder), most=3)
+        seconds, _ = timed(lambda _, line=line: run(line, folder), most=most, warm=most > 1)
         yield Row(f"`modmax {line}`", "", seconds)
 
 
 def small():
     with tempfile.TemporaryDirectory() as folder:
         run("demo", folder)
-        yield from rows(SMALL, f"{folder}/modmax-demo")
+        yield from rows(SMALL, f"{folder}/modmax-demo", most=3)
 
 
 def large():
-    yield from rows(LARGE, DATA)
+    yield from rows(LARGE, DATA, most=1)
 
 
 def first_run():

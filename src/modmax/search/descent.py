@@ -53,7 +53,7 @@ def descend(
     """Write a local optimum to `labels`, and return what its local moves gained.
 
     With `refining` at 0 this is Louvain, and at 1 Leiden. In between, modules with more than that
-    share of the nodes may go unrefined.
+    share of the nodes may go unrefined, unless there are few modules.
 
     A level of n nodes gets `trials` · n^0.3 work for perturbations. Coarse levels get far more
     than their share, since a trial there moves whole parts of modules.
@@ -74,7 +74,8 @@ def descend(
                 break
             origin = FROM_LABELS if refining else AFRESH
             if refining:
-                refine(level, part, groups, max(48.0, refining * n))
+                few = part.tally[0].n_modules <= 6  # merging alone has little to work with then
+                refine(level, part, groups, 1.0 * n if few else max(48.0, refining * n))
             if not refining or renumber(groups.labels, n, groups.firsts) == n:
                 copy(part.labels, groups.labels, n)
         n_groups = renumber(groups.labels, n, groups.firsts)
