@@ -3,8 +3,8 @@
 A draw keeps the estimated signal and its loadings, and replaces only what is left of the series.
 """
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -29,6 +29,7 @@ _ONE_SIDED = 1 / 3
 _REGRESSED = 0.5
 # Beyond this many frames, decomposing frames × frames would take longer than the draws.
 _LONG = 1500
+_SLOWEST = 0.95  # the default bound on the noise's autocorrelation
 
 
 class Signal(NamedTuple):
@@ -48,10 +49,16 @@ class OneFactor(CorrelationNull):
     hypothesis = "a global signal plus independent noise"
 
     # Without the series: the most that the noise may correlate from one frame to the next.
-    autocorrelation: float = 0.95
+    autocorrelation: float | None = None
 
     def __post_init__(self) -> None:
-        check_range("autocorrelation", self.autocorrelation, 0, 0.9999)
+        if self.autocorrelation is not None:
+            check_range("autocorrelation", self.autocorrelation, 0, 0.9999)
+
+    def fit(self, net: Network) -> Self:
+        """A series shows its own autocorrelation, so the result must not report a bound then."""
+        bound = _SLOWEST if self.autocorrelation is None else self.autocorrelation
+        return replace(self, autocorrelation=bound if net.series is None else None)
 
     def expected(self, net: Network) -> Array:
         _, loadings, axis, _ = global_signal(pearson(net))
@@ -64,8 +71,8 @@ class OneFactor(CorrelationNull):
         units = root_of(correlations) if net.series is None else unit_columns(net.series)
         shared = np.outer(units @ weights, loadings)
         rest = normalize(units - shared)
-        if net.series is None:
-            noise = residuals.rotated(rest, axis, frames, self.autocorrelation)
+        if (bound := self.fit(net).autocorrelation) is not None:
+            noise = residuals.rotated(rest, axis, frames, bound)
         elif len(units) > _LONG:
             noise = residuals.flipped_cosines(rest, axis)
         else:
