@@ -229,7 +229,9 @@ def test_unsuitable_networks_are_refused_with_the_remedy():
 
 
 @pytest.mark.parametrize(
-    "cut", [lambda r: r.clip(0), np.abs, lambda r: r * (np.abs(r) > 0.08)], ids=str
+    "cut",
+    [lambda r: r.clip(0), np.abs, lambda r: r * (np.abs(r) > 0.08)],
+    ids=["positive", "absolute", "thresholded"],
 )
 def test_cut_correlations_are_not_set_against_whole_ones(cut):
     whole = np.corrcoef(np.random.default_rng(0).normal(size=(40, 200)))
