@@ -241,6 +241,15 @@ def test_thresholded_correlations_get_no_default_test():
     assert mm.significance(net, against="degree", n_resamples=3, rng=0).n_resamples == 3
 
 
+@pytest.mark.parametrize("binary", [False, True])
+def test_thresholded_correlations_are_known_by_their_diagonal(binary):
+    rng = np.random.default_rng(0)
+    r = np.corrcoef(rng.normal(size=(40, 200)) + rng.normal(size=200))
+    net = mm.Network(r * (r > np.quantile(r, 0.7)))
+    with pytest.raises(mm.InputError, match="thresholded"):
+        mm.significance(net.binarized() if binary else net)
+
+
 def test_one_draw_that_ties_does_not_speak_for_all():
     test = mm.significance(mm.Network(np.eye(2), kind="bipartite"), n_resamples=1, rng=0)
     assert "not significantly" in test.finding

@@ -12,6 +12,7 @@ from modmax.analysis.trial import Outcomes, Trial
 from modmax.errors import InputError, check_choice, check_count, counted
 from modmax.modules import Modules
 from modmax.network import Network, Stack, as_network_or_stack
+from modmax.network.cleaning import THRESHOLDED
 from modmax.nulls import Null, as_null
 from modmax.nulls.independent import Bernoulli
 
@@ -265,10 +266,10 @@ def fitted_against(against: Any, net: Network) -> Null:
     """The null that draws, ready for this network; by default, the one that suits its weights."""
     if against is None and net.correlation:
         against = "one-factor"
-    elif against is None and net.n_samples is not None:
+    elif against is None and (net.n_samples is not None or THRESHOLDED in net.notes):
         raise InputError(
-            "This network comes from time series but is no whole correlation matrix; it may have "
-            "been thresholded. Beside rewired networks, correlations of mere noise look modular. "
+            "This network seems to come from correlations but is no whole matrix of them; it may "
+            "be thresholded. Beside rewired networks, correlations of mere noise look modular. "
             "Test the whole matrix, or choose the random networks with against (--against)."
         )
     elif against is None:

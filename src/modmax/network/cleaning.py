@@ -18,6 +18,9 @@ from modmax.network.naming import may_name_a_web
 ROUNDING = 1e-6
 # Products of two sums of weights must stay finite and above 0.
 LARGEST_WEIGHT, SMALLEST_WEIGHT = 1e140, 1e-140
+THRESHOLDED = (
+    "It has a correlation's diagonal but is no whole correlation matrix; it may be thresholded."
+)
 
 
 @dataclass
@@ -116,6 +119,8 @@ def clean(
         matrix = _with_diagonal(matrix, 0.0)
         what = "a correlation matrix" if correlation else "this matrix"
         notes.append(f"The diagonal of {what} is no connection; it counts as 0.")
+        if not correlation and np.nan_to_num(diagonal).any():
+            notes.append(THRESHOLDED)
     elif not (np.abs(diagonal[~missing]) < LARGEST_WEIGHT).all():
         check_cells(matrix, names, names)
     return Cleaned(matrix, kind, missing, correlation, notes)
