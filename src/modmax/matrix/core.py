@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -168,7 +168,7 @@ class ModularityMatrix:
 
         A quick descent of a large sparse network runs on `jobs` threads.
         """
-        check_choice("effort", effort, ("quick", "standard", "thorough"))
+        check_choice("effort", effort, get_args(Effort))
         if self.multilayer:
             shape = (self.n_layers, self.n_nodes)
             present = np.ones(shape, bool) if self.missing is None else ~self.missing

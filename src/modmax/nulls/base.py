@@ -197,7 +197,7 @@ def _add_layers(total: Array, links: Links) -> None:
     if isinstance(links, DenseLinks):
         total += links.array.sum(axis=0)
         return
-    rows = np.repeat(np.arange(len(links.starts) - 1) % len(total), np.diff(links.starts))
+    rows = links.listed[1].astype(np.int64)
     np.add.at(total.reshape(-1), rows * len(total) + links.targets, links.weights)
 
 

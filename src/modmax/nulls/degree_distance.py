@@ -66,8 +66,7 @@ class DegreeDistance(Spatial):
         """By what share the summed length of the links exceeds the observed one."""
 
         def mean_length(links: Links) -> float:
-            starts, targets, _ = links.as_sparse().rows
-            sources = np.repeat(np.arange(len(starts) - 1) % net.n_nodes, np.diff(starts))
+            _, sources, targets, _ = links.as_sparse().listed
             return float(lengths_of(net, np.column_stack([sources, targets])).mean())
 
         return {"length_error": mean_length(links) / mean_length(net.links) - 1}

@@ -25,8 +25,7 @@ class Wiring:
 
     @classmethod
     def of(cls, net: Network) -> "Wiring":
-        starts, targets, weights = net.links.as_sparse().rows
-        sources = np.repeat(np.arange(net.n_nodes, dtype=np.uint32), np.diff(starts))
+        _, sources, targets, weights = net.links.as_sparse().listed
         once = sources != targets if net.kind == "directed" else sources < targets
         kept = np.flatnonzero(once & (weights != 0))
         kept = kept[np.lexsort((-np.abs(weights[kept]), weights[kept] < 0))]
